@@ -1,0 +1,68 @@
+"""Several engines or strategies on one puzzle, and whether what they claim can all be true."""
+
+from collections.abc import Iterator, Sequence
+from itertools import permutations
+from typing import Any
+
+from logic_puzzles.api import solve
+from logic_puzzles.core.errors import Unsupported
+from logic_puzzles.core.puzzle import Puzzle
+from logic_puzzles.core.result import Comparison, Result
+from logic_puzzles.engines import ENGINES
+
+
+def compare(
+    puzzle: Puzzle,
+    *,
+    engines: Sequence[str] = (),
+    strategies: Sequence[str] = (),
+    all: bool = False,
+    optimal: bool = False,
+    **options: Any,
+) -> Comparison:
+    """Runs each engine that applies, or each of those named, with the limits for each run.
+
+    `strategies` are those of the backtracking engine; naming some leaves out other engines that
+    are not named. With `all`, the sets of solutions are compared too.
+    """
+    width = options.pop("width", None)
+    names = engines or (() if strategies else ENGINES)
+    runs = [("backtracking", strategy) for strategy in strategies]
+    runs += [(name, "auto") for name in names if name != "backtracking" or not strategies]
+    results: dict[str, Result] = {}
+    skipped: dict[str, str] = {}
+    for engine, strategy in runs:
+        name = engine if strategy == "auto" else strategy
+        chosen = {
+            "engine": engine,
+            "strategy": strategy,
+            "width": width if name == "beam" else None,
+        }
+        try:
+            results[name] = solve(puzzle, all=all, optimal=optimal, **chosen, **options)
+        except Unsupported as refusal:
+            skipped[name] = refusal.message
+    if not results:
+        raise Unsupported("; ".join(f"{name}: {why}" for name, why in skipped.items()))
+    return Comparison(list(results.values()), list(_conflicts(results, all, optimal)), skipped)
+
+
+def _conflicts(results: dict[str, Result], listed: bool, optimal: bool) -> Iterator[str]:
+    for (a, claim), (b, other) in permutations(results.items(), 2):
+        found = other.solution
+        if found is None:
+            continue
+        if claim.status == "unsolvable":
+            yield f"{a} proved that there is no solution, and {b} found one"
+        elif claim.bound is not None and (found.loss or 0) < claim.puzzle.value(claim.bound):
+            yield f"{a} proved that nothing beats {claim.bound}, and {b} found {found.value}"
+        elif (
+            listed
+            and not claim.stopped_by
+            and (other.status == "optimal" or not optimal or found.loss is None)
+        ):
+            if missed := len(set(other.solutions) - set(claim.solutions)):
+                yield f"{a} lists all solutions, and {b} found {missed} more"
+    for name, result in results.items():
+        if len(set(result.solutions)) < len(result.solutions):
+            yield f"{name} lists a solution twice"

@@ -1,0 +1,1 @@
+"""The ground puzzle, what it means, and what a run of an engine gives back."""

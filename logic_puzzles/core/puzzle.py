@@ -1,0 +1,189 @@
+"""The ground puzzle: all that an engine knows of a rule file.
+
+A *state* is a tuple with one bounded integer for each variable. An *action* is a move as the user
+sees it, such as `cross(1, 1)`. A ground *move* is an action, or one case of it. An *answer* is
+what an engine finds: a plan as the numbers of its actions, or for a puzzle without moves, a state.
+Engines always minimise: the *loss* of an answer is its objective, negated under `maximize`, or
+the sum of its prices.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol
+
+from logic_puzzles.core.errors import Place, PuzzleError
+from logic_puzzles.core.expr import Expr, and_, var
+from logic_puzzles.core.values import literal, plain
+
+INT_LIMIT = 10**15  # the largest size of a variable or a price
+ARITHMETIC_LIMIT = 10**18  # the largest size of a result on the way to one
+
+State = tuple[int, ...]
+Answer = tuple[int, ...]
+
+
+class Variable(NamedTuple):
+    """One integer of the state, which takes every value from `lo` to `hi`."""
+
+    name: str
+    index: Any  # its place in the array `name`; None for a variable on its own
+    lo: int
+    hi: int
+    labels: Sequence[Any] | None  # what 0, 1, ... stand for; None when they stand for themselves
+    place: Place
+
+    @property
+    def unbounded(self) -> bool:
+        """Whether it was declared `int`."""
+        return (self.lo, self.hi) == (-INT_LIMIT, INT_LIMIT)
+
+    @property
+    def title(self) -> str:
+        if self.index is None:
+            return self.name
+        text = literal(self.index)
+        return f"{self.name}[{text[1:-1] if text[0] == '(' else text}]"
+
+    def decode(self, code: int) -> Any:
+        return code if self.labels is None else self.labels[code]
+
+
+class Fault(NamedTuple):
+    """An error, such as an overflow, for any search that gets to where the condition holds."""
+
+    condition: Expr
+    message: str
+    place: Place
+
+    def error(self) -> PuzzleError:
+        return PuzzleError(self.message, self.place)
+
+
+class Rule(NamedTuple):
+    """An `always` or `require` line. An unnamed one is named by its text."""
+
+    name: str
+    condition: Expr
+    place: Place
+
+
+class Action(NamedTuple):
+    """One choice of a move's parameters."""
+
+    name: str
+    arguments: tuple[Any, ...]
+
+    @property
+    def label(self) -> str:
+        inside = ", ".join(map(literal, self.arguments))
+        return f"{self.name}({inside})" if self.arguments else self.name
+
+
+class Move(NamedTuple):
+    """An action, for the states in which the variables of `case` have those values.
+
+    Every expression is read in the old state. The guard includes the case; where it holds and no
+    fault does, the price is not negative and each effect lies in its variable's domain. The moves
+    of one action have cases that exclude each other. A fault counts whatever the guard says.
+    """
+
+    action: int
+    case: tuple[tuple[int, int], ...]
+    guard: Expr
+    price: Expr
+    effects: tuple[tuple[int, Expr], ...]
+    faults: tuple[Fault, ...] = ()
+
+
+class Refusal(NamedTuple):
+    """Why an action is not available."""
+
+    rule: str  # the same for every refusal by one rule: its name, or else its text
+    reason: str  # a clause for people, which names the rule
+    place: Place
+
+
+class Parameter(NamedTuple):
+    name: str
+    value: Any
+    help: str
+
+
+class Source(Protocol):
+    """The way back from a ground puzzle to the rule file that it came from."""
+
+    name: str
+    description: str
+    parameters: list[Parameter]
+
+    def refusal(self, action: Action, state: State) -> Refusal:
+        """What stops an action none of whose moves has a true guard."""
+
+    def cutoff(self, text: str) -> Expr:
+        """A condition on a state, in which `steps` is the variable after the last."""
+
+    def drawing(self, state: State, before: State) -> Mapping[Any, Any] | None:
+        """The value of the `draw` line: from cells, or from labels, to constants."""
+
+    def columns(self, state: State, before: State) -> Mapping[Any, Any] | None:
+        """The value of the `show` line: from headings to constants."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Puzzle:
+    """A rule file with its parameters filled in and its loops unrolled."""
+
+    source: Source
+    variables: tuple[Variable, ...]
+    start: State | None  # None for a puzzle without moves
+    actions: tuple[Action, ...]  # in rule order, those that are never available too
+    moves: tuple[Move, ...]  # in the order of their actions
+    rules: tuple[Rule, ...]  # true in every state of a solution
+    never_repeat: tuple[tuple[int, ...], ...]  # the variables of each such line
+    goal: Expr  # false where the objective is undefined; a puzzle without moves has one too
+    loss: Expr | None  # None without `maximize` or `minimize`
+    maximize: bool
+    estimate: Expr | None  # not negative
+    faults: tuple[Fault, ...]  # those of the rules, goal and objective, in any state arrived at
+
+    def __repr__(self) -> str:
+        moves = f", {len(self.actions)} moves" if self.has_moves else ""
+        return f"<Puzzle {self.source.name}: {len(self.variables)} variables{moves}>"
+
+    @property
+    def has_moves(self) -> bool:
+        return self.start is not None
+
+    @property
+    def safe(self) -> Expr:
+        return and_(rule.condition for rule in self.rules)
+
+    def var(self, index: int) -> Expr:
+        return var(index, self.variables[index].lo, self.variables[index].hi)
+
+    def expressions(self) -> Iterator[Expr]:
+        """The roots of everything that decides an answer."""
+        yield from (rule.condition for rule in self.rules)
+        yield from (fault.condition for fault in self.faults)
+        yield from filter(None, (self.goal, self.loss))
+        for move in self.moves:
+            yield from (move.guard, move.price)
+            yield from (value for _, value in move.effects)
+            yield from (fault.condition for fault in move.faults)
+
+    def value(self, loss: int) -> int:
+        """A loss as the user reads it; its own inverse."""
+        return -loss if self.maximize else loss
+
+    def decode(self, state: State) -> dict[str, Any]:
+        """A state by the user's names, in which an array is a dict."""
+        named: dict[str, Any] = {}
+        for variable, code in zip(self.variables, state):
+            value = plain(variable.decode(code))
+            if variable.index is None:
+                named[variable.name] = value
+            else:
+                named.setdefault(variable.name, {})[plain(variable.index)] = value
+        return named

@@ -1,0 +1,167 @@
+"""One run of an engine: what it was asked, and what it has found and proved so far."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from copy import copy
+from dataclasses import dataclass, replace
+from typing import Literal, Protocol, get_args
+
+from logic_puzzles.core.budget import Budget
+from logic_puzzles.core.errors import PuzzleError, Stopped
+from logic_puzzles.core.evaluator import Evaluator
+from logic_puzzles.core.puzzle import Answer, Puzzle
+from logic_puzzles.core.result import Result, Solution, Stats, Status
+
+Tier = Literal["auto", "interpreter", "native"]
+
+
+@dataclass(frozen=True)
+class Options:
+    """The keywords of `solve`, `solutions`, `count` and `compare`."""
+
+    engine: str = "auto"
+    strategy: str = "auto"
+    time_limit: float | None = None  # seconds
+    memory_limit: float | None = None  # megabytes
+    threads: int | None = None
+    target: int | None = None
+    cutoff: str | None = None
+    width: int | None = None  # of a beam; None widens it until there is a proof
+    tier: Tier = "auto"
+    progress: Callable[[Result], None] | None = None  # called with the run as it stands
+    notify: Callable[[str], None] | None = None  # called with news, such as a one-off delay
+
+    def __post_init__(self) -> None:
+        for name, number in ("threads", self.threads), ("width", self.width):
+            if number is not None and number < 1:
+                raise PuzzleError(f"the {name} must be 1 or more, not {number}")
+        if self.tier not in get_args(Tier):
+            raise PuzzleError(
+                f"there is no tier `{self.tier}`", hint=f"choose from {get_args(Tier)}"
+            )
+        if self.width is not None and self.strategy != "beam":
+            raise PuzzleError("only a beam has a width", hint="choose the strategy `beam`")
+
+
+class Engine(Protocol):
+    """A module with these three functions.
+
+    Each may raise `Unsupported`, or `Stopped` to say that it ends without having been complete.
+    """
+
+    def solve(self, run: Run) -> None:
+        """Offers answers to the run. To return is to claim that none is better than its best."""
+
+    def answers(self, run: Run, loss: int | None) -> Iterator[Answer]:
+        """Every answer once, lazily; given the proven least loss, only those that have it."""
+
+    def count(self, run: Run, loss: int | None) -> int:
+        """How many `answers` would yield."""
+
+
+class _Findings:
+    """What the engines of a race have between them."""
+
+    def __init__(self) -> None:
+        self.best: Solution | None = None
+        self.bound: int | None = None
+        self.lock = threading.Lock()
+
+
+class Run:
+    def __init__(self, puzzle: Puzzle, options: Options, budget: Budget | None = None) -> None:
+        self.puzzle, self.options = puzzle, options
+        self.budget = budget or Budget(options.time_limit, options.memory_limit)
+        self.evaluator = Evaluator(puzzle)
+        self.cutoff = None if options.cutoff is None else puzzle.source.cutoff(options.cutoff)
+        self.nodes = 0  # the engine adds to this as it goes
+        self.counted = 0  # and to this, where it counts answers one by one
+        self.struggling = threading.Event()  # an engine sets this to have `auto` bring in another
+        self._findings = _Findings()
+        self.engine, self.strategy = options.engine, options.strategy  # as chosen in the end
+        self.notes: list[str] = []
+        if progress := options.progress:
+            self.budget.on_tick = lambda: progress(self.result(complete=False))
+
+    @property
+    def best(self) -> Solution | None:
+        return self._findings.best
+
+    @property
+    def bound(self) -> int | None:
+        """No answer, apart from those offered, has a lower loss."""
+        return self._findings.bound
+
+    def rival(self, engine: str, threads: int) -> Run:
+        """A run for another thread, which shares this one's limits, best answer and bound."""
+        other = copy(self)
+        other.engine, other.nodes, other.notes = engine, 0, []
+        other.options = replace(self.options, threads=threads)
+        other.budget = copy(self.budget)
+        other.budget.on_tick = lambda: None
+        return other
+
+    def accept(self, answer: Answer) -> Solution:
+        """The answer replayed. An engine whose answer fails here has a bug."""
+        replay = self.evaluator.replay(answer)
+        if replay.reason:
+            raise AssertionError(f"{self.engine} gave a wrong answer, {answer}: {replay.reason}")
+        return Solution(self.puzzle, answer, replay.states, replay.loss)
+
+    def offer(self, answer: Answer) -> None:
+        """Keeps the answer if it is the best so far; raises `Stopped` if it meets the target."""
+        self.keep(solution := self.accept(answer))
+        self.stop_at_target(solution)
+
+    def keep(self, solution: Solution) -> None:
+        with self._findings.lock:
+            if self.best is None or (solution.loss or 0) < (self.best.loss or 0):
+                self._findings.best = solution
+
+    def stop_at_target(self, solution: Solution) -> None:
+        enough = self.enough
+        if enough is not None and solution.loss is not None and solution.loss <= enough:
+            raise Stopped("target")
+
+    def prove(self, bound: int) -> None:
+        """Records that no answer, apart from those offered, has a lower loss."""
+        with self._findings.lock:
+            self._findings.bound = bound if self.bound is None else max(self.bound, bound)
+
+    @property
+    def enough(self) -> int | None:
+        """The loss that meets the user's target."""
+        return None if self.options.target is None else self.puzzle.value(self.options.target)
+
+    @property
+    def proved(self) -> bool:
+        """Whether the best answer has met the bound."""
+        if self.best is None or self.best.loss is None or self.bound is None:
+            return False
+        return self.best.loss <= self.bound
+
+    def result(
+        self,
+        complete: bool,
+        stopped_by: str | None = None,
+        solutions: Sequence[Solution] | None = None,
+    ) -> Result:
+        best, bound = self.best, self.bound
+        status: Status = "solved" if best else "unknown"
+        if complete or self.proved:
+            status = "unsolvable" if not best else "solved" if best.loss is None else "optimal"
+            bound = best.loss if best else None
+        return Result(
+            self.puzzle,
+            status,
+            ([best] if best else []) if solutions is None else solutions,
+            None if bound is None else self.puzzle.value(bound),
+            self.engine,
+            self.strategy,
+            stopped_by,
+            Stats(self.budget.elapsed, self.nodes),
+            tuple(self.notes),
+            self.options.cutoff,
+        )

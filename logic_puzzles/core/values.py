@@ -1,0 +1,116 @@
+"""The constants of the language that Python has no type for, and how constants are written."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from logic_puzzles.core.errors import Place
+
+Cell = tuple[int, int]
+
+
+class Symbol:
+    """A member of an enum. It equals only itself."""
+
+    __slots__ = ("enum", "name", "position")
+
+    def __init__(self, name: str, enum: str, position: int) -> None:
+        self.name, self.enum, self.position = name, enum, position
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+class Direction(NamedTuple):
+    """One of the four steps on a grid: a pair that is written by its name."""
+
+    down: int
+    right: int
+
+
+DIRECTIONS = {
+    "right": Direction(0, 1),
+    "left": Direction(0, -1),
+    "down": Direction(1, 0),
+    "up": Direction(-1, 0),
+}
+ARROWS = dict(zip(DIRECTIONS.values(), "→←↓↑"))
+_DIRECTION_NAMES = {direction: name for name, direction in DIRECTIONS.items()}
+
+
+class Set:
+    """A set that keeps the order in which it was written."""
+
+    __slots__ = ("members",)
+
+    def __init__(self, members: Iterable[Any] = ()) -> None:
+        self.members = dict.fromkeys(members)
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.members)
+
+    def __len__(self) -> int:
+        return len(self.members)
+
+    def __contains__(self, item: object) -> bool:
+        return item in self.members
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Set) and self.members.keys() == other.members.keys()
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self.members))
+
+
+class Grid(dict[Cell, str]):
+    """A rectangle of characters, from each cell to what it holds, in reading order."""
+
+    def __init__(self, rows: Iterable[str], places: Sequence[Place] = ()) -> None:
+        self.rows = list(rows)
+        self.places = places  # where each row starts, if it was read from text
+        super().__init__(
+            ((r, c), item) for r, row in enumerate(self.rows) for c, item in enumerate(row)
+        )
+
+
+def is_key(value: Any) -> bool:
+    """Whether it is a constant that can be in a set, a dict's key or a variable's value."""
+    if isinstance(value, tuple):
+        return all(map(is_key, value))
+    return isinstance(value, int | str | Symbol | Set)
+
+
+def literal(value: Any) -> str:
+    """A constant as a rule file would write it."""
+    match value:
+        case Direction():
+            return _DIRECTION_NAMES[value]
+        case str():
+            return '"' + value.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n") + '"'
+        case range():
+            return f"{value.start}..{value.stop - 1}"
+        case Grid():
+            return literal("\n".join(value.rows))
+        case dict():
+            return "{" + ", ".join(f"{literal(k)}: {literal(v)}" for k, v in value.items()) + "}"
+        case tuple() | list() | Set():
+            brackets = (
+                "()" if isinstance(value, tuple) else "[]" if isinstance(value, list) else "{}"
+            )
+            return brackets[0] + ", ".join(map(literal, value)) + brackets[1]
+    return str(value)
+
+
+def plain(value: Any) -> Any:
+    """A constant in Python's own types: a symbol is its name, and a set a tuple."""
+    match value:
+        case Symbol():
+            return value.name
+        case tuple() | Set() | range():
+            return tuple(map(plain, value))
+        case list():
+            return list(map(plain, value))
+        case dict():
+            return {plain(k): plain(v) for k, v in value.items()}
+    return value

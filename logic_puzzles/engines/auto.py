@@ -1,0 +1,82 @@
+"""The default choice of engine: backtracking, raced by CP-SAT where that can be the faster one.
+
+CP-SAT joins only after a head start, and only on routes and puzzles without moves. On plans that
+it would have to unroll it does not win. The two share their best answer and their bound.
+"""
+
+import threading
+from collections.abc import Iterator
+
+from logic_puzzles.core.budget import cores
+from logic_puzzles.core.errors import Stopped, Unsupported
+from logic_puzzles.core.puzzle import Answer
+from logic_puzzles.core.run import Run
+from logic_puzzles.engines import backtracking, engine_named
+
+_HEAD_START = 2.0  # seconds
+
+
+def solve(run: Run) -> None:
+    run.engine = "backtracking"
+    threads = run.options.threads or cores()
+    suits = run.puzzle.never_repeat or not run.puzzle.has_moves
+    if not suits or run.options.strategy != "auto" or run.cutoff:
+        backtracking.solve(run)
+        return
+    rival = _Rival(run, max(1, threads - 1))
+    rival.start()
+    try:
+        backtracking.solve(run)
+        return
+    except (Stopped, Unsupported) as stop:
+        if isinstance(stop, Stopped) and stop.reason in ("time_limit", "target"):
+            raise
+        run.struggling.set()
+        while rival.is_alive() and not run.proved:
+            run.budget.on_tick()
+            rival.join(0.05)
+        if run.proved and not rival.finished:
+            return
+        if not rival.finished:
+            raise (
+                stop if isinstance(rival.failure, Unsupported) else rival.failure or stop
+            ) from None
+        run.engine, run.strategy, run.notes = "cpsat", rival.own.strategy, rival.own.notes
+    finally:
+        rival.own.budget.cancelled = True
+        run.struggling.set()
+        rival.join()
+        run.budget.cancelled = False
+        run.nodes += rival.own.nodes
+
+
+class _Rival(threading.Thread):
+    def __init__(self, run: Run, threads: int) -> None:
+        super().__init__(daemon=True)
+        self.own = run.rival("cpsat", threads)
+        self.finished = False
+        self.failure: Exception | None = None
+        self._other = run.budget
+
+    def run(self) -> None:
+        self.own.struggling.wait(_HEAD_START)
+        try:
+            self.own.budget.check()
+            engine_named("cpsat").solve(self.own)
+            self.finished = True
+        except Exception as error:
+            self.failure = error
+        gave_up = isinstance(self.failure, Unsupported) or (
+            isinstance(self.failure, Stopped) and self.failure.reason != "target"
+        )
+        self._other.cancelled = not gave_up
+
+
+def answers(run: Run, loss: int | None) -> Iterator[Answer]:
+    run.engine = "backtracking"
+    return backtracking.answers(run, loss)
+
+
+def count(run: Run, loss: int | None) -> int:
+    run.engine = "backtracking"
+    return backtracking.count(run, loss)

@@ -1,0 +1,31 @@
+"""The compiler's process: writes an object file, or else what went wrong, to standard output.
+
+Its arguments name a kernel by module and function. With none, it reads LLVM's assembly.
+"""
+
+import sys
+from importlib import import_module
+
+from logic_puzzles.core import cache
+from logic_puzzles.engines.backtracking.machine.kernels import cache_entry
+
+
+def compile_(arguments: list[str]) -> bytes:
+    from logic_puzzles.engines.backtracking.machine import llvm
+
+    if not arguments:
+        return llvm.assemble(sys.stdin.read())
+    from logic_puzzles.engines.backtracking.machine.lowering import lower
+
+    kernel = getattr(import_module(arguments[0]), arguments[1])
+    image = llvm.assemble(*lower(kernel), level=3)
+    cache.write(cache_entry(kernel, llvm.HOST), image)
+    return image
+
+
+if __name__ == "__main__":
+    try:
+        sys.stdout.buffer.write(compile_(sys.argv[1:]))
+    except Exception as error:
+        print(f"{type(error).__name__}: {error}")
+        sys.exit(1)

@@ -1,0 +1,247 @@
+"""The built-in constants and functions."""
+
+import sys
+from collections.abc import Callable
+from itertools import combinations, groupby
+from math import comb
+from typing import NamedTuple
+
+from logic_puzzles.core import expr
+from logic_puzzles.core.errors import PuzzleError
+from logic_puzzles.core.expr import TRUE
+from logic_puzzles.core.puzzle import INT_LIMIT
+from logic_puzzles.core.values import DIRECTIONS, Grid, Set, literal
+from logic_puzzles.language import limits
+from logic_puzzles.language.arithmetic import combine, total
+from logic_puzzles.language.comparison import all_different, equal, less
+from logic_puzzles.language.context import Context, Mismatch, Undefined
+from logic_puzzles.language.symbolic import (
+    Array,
+    Choice,
+    Filtered,
+    Runs,
+    Value,
+    as_expr,
+    as_key,
+    boolean,
+    entries,
+    is_constant,
+    is_number,
+    items,
+    kind,
+    listed,
+    over,
+    pick,
+    settled,
+    show,
+    size_of,
+    truth,
+    weigh,
+)
+from logic_puzzles.language.syntax import Node
+
+
+class Function(NamedTuple):
+    call: Callable[..., Value]  # takes the context, the node of the call and the arguments
+    arity: range = range(1, 2)
+
+
+def _abs(context: Context, _: Node, value: Value) -> Value:
+    if isinstance(value, int):
+        return abs(value)
+    x = as_expr(context, value)
+    return settled(expr.maximum((x, expr.neg(x))))
+
+
+def _extreme(largest: bool) -> Function:
+    def call(context: Context, _: Node, *given: Value) -> Value:
+        found = entries(context, given[0] if len(given) == 1 else given)
+        context.need(expr.or_(present for present, _ in found), "the collection is empty")
+        if all(present is TRUE and isinstance(item, int) for present, item in found):
+            return (max if largest else min)(item for _, item in found)
+        if all(is_number(item) for _, item in found):
+            numbers = [as_expr(context, item) for _, item in found]
+            context.spend(6 * len(numbers))
+            absent = expr.const(
+                min(x.lo for x in numbers) if largest else max(x.hi for x in numbers)
+            )
+            numbers = [expr.if_(present, x, absent) for (present, _), x in zip(found, numbers)]
+            return settled((expr.maximum if largest else expr.minimum)(numbers))
+        seen, best = found[0]
+        for present, item in found[1:]:
+            better = less(context, best, item) if largest else less(context, item, best)
+            best = pick(
+                context, expr.and_((present, expr.or_((expr.not_(seen), better)))), item, best
+            )
+            seen = expr.or_((seen, present))
+        return best
+
+    return Function(call, range(1, sys.maxsize))
+
+
+def _sum(context: Context, node: Node, collection: Value) -> Value:
+    terms = [
+        item
+        if present is TRUE
+        else pick(context, present, item, combine(context, "*", item, 0, node))
+        for present, item in entries(context, collection)
+    ]
+    if len(terms) == 1 and not isinstance(terms[0], tuple | Choice):
+        terms.append(0)
+    return total(context, [(1, term) for term in terms], node)
+
+
+def _product(context: Context, node: Node, collection: Value) -> Value:
+    result: Value = 1
+    for present, item in entries(context, collection):
+        result = combine(context, "*", result, pick(context, present, item, 1), node)
+    return result
+
+
+def _quantifier(every: bool) -> Function:
+    def call(context: Context, _: Node, collection: Value) -> Value:
+        found = entries(context, collection)
+        exceptions = expr.or_(
+            expr.and_((present, expr.eq(truth(context, item), not every)))
+            for present, item in found
+        )
+        return boolean(expr.not_(exceptions) if every else exceptions)
+
+    return Function(call)
+
+
+def _len(context: Context, node: Node, collection: Value) -> Value:
+    match collection:
+        case Choice():
+            return over(context, collection, lambda each: _len(context, node, each))
+        case Filtered():
+            return settled(expr.linear((1, present) for present, _ in entries(context, collection)))
+        case range() | list() | Set() | str():
+            return size_of(collection)
+    return len(entries(context, collection))
+
+
+def _int(context: Context, node: Node, value: Value) -> Value:
+    if isinstance(value, Choice):
+        return over(context, value, lambda each: _int(context, node, each))
+    if not isinstance(value, str):
+        return int(value) if isinstance(value, int) else as_expr(context, value)
+    if len(value) > limits.DIGITS:
+        raise limits.exceeded("the digits of a number", limits.DIGITS, None)
+    try:
+        return int(value)
+    except ValueError:
+        raise Undefined(f"{show(value)} is not a number") from None
+
+
+def _str(context: Context, node: Node, value: Value) -> Value:
+    if isinstance(value := listed(context, value), Choice):
+        return over(context, value, lambda each: _str(context, node, each))
+    if not is_constant(value):
+        raise Mismatch(f"`str` cannot take {kind(value)} that depends on the state")
+    return weigh(context, value if isinstance(value, str) else literal(value))
+
+
+def _split(context: Context, _: Node, text: Value, separator: Value) -> Value:
+    if not isinstance(text, str) or not isinstance(separator, str) or not separator:
+        raise Mismatch("`split` takes two fixed strings, the second not empty")
+    context.room_for(len(text))
+    return [part.strip() for part in text.split(separator)]
+
+
+def _distinct(context: Context, _: Node, *given: Value) -> Value:
+    return boolean(all_different(context, entries(context, given[0] if len(given) == 1 else given)))
+
+
+def _runs(context: Context, _: Node, collection: Value) -> Value:
+    tests = [truth(context, item) for item in items(context, collection)]
+    if any(test.lo != test.hi for test in tests):
+        return Runs(tests)
+    return [len(list(run)) for test, run in groupby(tests) if test is TRUE]
+
+
+def _subsets(context: Context, _: Node, collection: Value, sizes: Value) -> Value:
+    members = list(Set(map(as_key, items(context, collection))))
+    wanted = list(Set(map(as_key, [sizes] if is_number(sizes) else items(context, sizes))))
+    if not all(isinstance(size, int) for size in wanted):
+        raise Mismatch("the sizes of subsets are numbers", hint="write `subsets(items, 1..2)`")
+    wanted = [size for size in wanted if 0 <= size <= len(members)]
+    planned = 0
+    for size in wanted:
+        planned += comb(len(members), min(size, len(members) - size, 64)) * (size + 1)
+        context.room_for(planned)
+    return [Set(subset) for size in wanted for subset in combinations(members, size)]
+
+
+def board(context: Context, grid: Value) -> dict[Value, Value]:
+    """A grid, a rectangular list of lists or an array, from its cells to what they hold."""
+    if isinstance(grid, Array):
+        return dict(zip(grid.variables, items(context, grid)))
+    if isinstance(grid, dict):
+        context.room_for(len(grid))
+        return grid
+    if not isinstance(grid, list) or not all(isinstance(row, list | str) for row in grid):
+        raise Mismatch(
+            f"a grid should stand here, not {kind(grid)}",
+            hint='declare it as `param name: grid("ALPHABET") = ...`',
+        )
+    for r, row in enumerate(grid):
+        if len(row) != len(grid[0]):
+            raise PuzzleError(
+                f"this is no grid: row {r} has {len(row)} items, and row 0 has {len(grid[0])}"
+            )
+    context.room_for(sum(map(len, grid)))
+    return {(r, c): item for r, row in enumerate(grid) for c, item in enumerate(row)}
+
+
+def _find(context: Context, node: Node, grid: Value, what: Value) -> Value:
+    if isinstance(what, Choice):
+        return over(context, what, lambda each: _find(context, node, grid, each))
+    wanted = [what, *what] if isinstance(what, str) else [what]
+    held = board(context, grid)
+    context.spend(len(held) * len(wanted) // 2)
+    tests = {cell: expr.or_(equal(context, item, w) for w in wanted) for cell, item in held.items()}
+    cells = [cell for cell, test in tests.items() if test is not expr.FALSE]
+    if any(tests[cell] is not TRUE for cell in cells):
+        context.need(
+            expr.eq(expr.linear((1, tests[cell]) for cell in cells), 1), "no one cell holds it"
+        )
+        found: Value = cells[0]
+        for cell in cells[1:]:
+            found = pick(context, tests[cell], cell, found)
+        return found
+    if len(cells) == 1:
+        return cells[0]
+    where = f": {', '.join(map(show, cells[:5]))}" if cells else ""
+    message = f"`{node.text}` needs one cell that holds {show(what)}, and finds {len(cells)}{where}"
+    place = None
+    if isinstance(grid, Grid) and grid.places:
+        row, column = cells[1] if cells else (0, 0)
+        place = grid.places[row]._replace(column=grid.places[row].column + column)
+    raise (PuzzleError if is_constant(grid) else Undefined)(message, place)
+
+
+CONSTANTS: dict[str, Value] = {
+    **DIRECTIONS,
+    "directions": list(DIRECTIONS.values()),
+    "bool": [False, True],
+    "int": range(-INT_LIMIT, INT_LIMIT + 1),
+}
+FUNCTIONS = {
+    "abs": Function(_abs),
+    "min": _extreme(largest=False),
+    "max": _extreme(largest=True),
+    "sum": Function(_sum),
+    "product": Function(_product),
+    "all": _quantifier(every=True),
+    "any": _quantifier(every=False),
+    "len": Function(_len),
+    "int": Function(_int),
+    "str": Function(_str),
+    "split": Function(_split, range(2, 3)),
+    "distinct": Function(_distinct, range(1, sys.maxsize)),
+    "runs": Function(_runs),
+    "subsets": Function(_subsets, range(2, 3)),
+    "cells": Function(lambda context, _, grid: list(board(context, grid))),
+    "find": Function(_find, range(2, 3)),
+}

@@ -1,0 +1,71 @@
+"""A rule file that has been found, parsed and checked, and waits for its parameters."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from functools import lru_cache
+from itertools import dropwhile, takewhile
+from pathlib import Path
+from typing import NamedTuple
+
+import logic_puzzles.models
+from logic_puzzles.core.errors import PuzzleError, did_you_mean
+from logic_puzzles.language import limits
+from logic_puzzles.language.check import Checker, Name
+from logic_puzzles.language.syntax import Node, parse
+from logic_puzzles.language.text import Text
+
+SUFFIX = ".rules"
+
+
+class RuleFile(NamedTuple):
+    text: Text
+    root: Node
+    names: dict[str, Name]
+
+    @property
+    def name(self) -> str:
+        return Path(self.text.file).name.removesuffix(SUFFIX)
+
+    @property
+    def description(self) -> str:
+        lines = dropwhile(lambda line: not line, map(str.strip, self.text.content.split("\n")))
+        comments = takewhile(lambda line: line.startswith("#"), lines)
+        return " ".join(line.lstrip("# ") for line in comments).strip()
+
+    def check_names(self, given: Iterable[str]) -> None:
+        """Refuses a name that is not one of its parameters."""
+        known = [name for name, meaning in self.names.items() if meaning.kind == "param"]
+        for name in given:
+            if name not in known:
+                listing = f"its parameters are {', '.join(known)}" if known else "it has none"
+                message = f"{self.name} has no parameter `{name}`"
+                raise PuzzleError(message, hint=did_you_mean(name, known) or listing)
+
+
+@lru_cache(64)
+def checked(text: Text) -> RuleFile:
+    if len(text.content) > limits.RULE_FILE_BYTES:
+        raise limits.exceeded("a file's size in bytes", limits.RULE_FILE_BYTES, text.place_of(0))
+    root, checker = parse(text), Checker()
+    checker.file(root)
+    return RuleFile(text, root, checker.names)
+
+
+def bundled() -> dict[str, Path]:
+    """The models that come with the package."""
+    folder = Path(logic_puzzles.models.__file__).parent
+    return {path.stem: path for path in sorted(folder.glob(f"*{SUFFIX}"))}
+
+
+def find(model: str | os.PathLike[str]) -> Text:
+    """The text of a bundled model, by its name, or of the file at a path."""
+    models = bundled()
+    if isinstance(model, str) and model in models:
+        return Text.read(models[model])._replace(file=model + SUFFIX)
+    if not os.path.exists(model):
+        near = [*models, *([f"{model}{SUFFIX}"] if os.path.exists(f"{model}{SUFFIX}") else [])]
+        hint = did_you_mean(str(model), near) or "`logic-puzzles models` lists the bundled ones"
+        raise PuzzleError(f"there is no model or file `{model}`", hint=hint)
+    return Text.read(model, limits.RULE_FILE_BYTES)

@@ -1,0 +1,324 @@
+"""Values that depend on the state.
+
+A number is an `Expr`. Any other single value is a `Choice` among constants. Tuples, lists and the
+values of dicts may hold either, and a collection whose members vary is `Filtered`.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from typing import Any
+
+from logic_puzzles.core import expr
+from logic_puzzles.core.expr import FALSE, TRUE, Expr, Op
+from logic_puzzles.core.puzzle import ARITHMETIC_LIMIT
+from logic_puzzles.core.values import Grid, Set, Symbol, is_key, literal
+from logic_puzzles.language import limits
+from logic_puzzles.language.context import Context, Mismatch, Undefined
+
+Value = Any
+NUMBER = "a number"
+
+
+class Choice:
+    """The constant `values[index - index.lo]`."""
+
+    def __init__(self, index: Expr, values: Sequence[Value]) -> None:
+        self.index, self.values = index, values
+
+    @cached_property
+    def kinds(self) -> set[str]:
+        return set(map(kind, self.values))
+
+
+class Filtered:
+    """A list or a set in which each item is present only where its condition holds."""
+
+    def __init__(self, entries: list[tuple[Expr, Value]], is_set: bool = False) -> None:
+        self.entries, self.is_set = entries, is_set
+
+
+class Array:
+    """A `state` or `unknown` array, which reads whatever its variables hold when it is asked."""
+
+    def __init__(
+        self, name: str, variables: dict[Value, int], read: Callable[[int], Value]
+    ) -> None:
+        self.name, self.variables, self.read = name, variables, read
+
+
+class Runs:
+    """The lengths of the runs of true conditions."""
+
+    def __init__(self, conditions: list[Expr]) -> None:
+        self.conditions = conditions
+
+
+def is_number(value: Value) -> bool:
+    return isinstance(value, int | Expr)
+
+
+def is_constant(value: Value) -> bool:
+    if isinstance(value, int | str | Symbol | range | Set | Grid):
+        return True
+    if isinstance(value, tuple | list | dict):
+        return all(map(is_constant, value.values() if isinstance(value, dict) else value))
+    return False
+
+
+def kind(value: Value) -> str:
+    match value:
+        case int() | Expr():
+            return NUMBER
+        case str():
+            return "a string"
+        case tuple():
+            return "a pair" if len(value) == 2 else f"a tuple of {len(value)}"
+        case Symbol():
+            return f"a symbol of `{value.enum}`"
+        case Choice():
+            return " or ".join(sorted(value.kinds))
+        case Filtered():
+            return "a set" if value.is_set else "a list"
+    names = {Set: "a set", Grid: "a grid", dict: "a dict", Array: "an array", range: "a range"}
+    return names.get(type(value), "a list")
+
+
+def kinds(value: Value) -> set[str]:
+    return value.kinds if isinstance(value, Choice) else {kind(value)}
+
+
+def show(value: Value) -> str:
+    text = literal(value) if is_constant(value) else "its value"
+    return text if len(text) <= 60 else text[:59] + "…"
+
+
+def weigh(context: Context, value: Value) -> Value:
+    """The collection, unless with all that it holds it is too large or too deep."""
+    layer, total = [value], 0
+    for _ in range(limits.NESTING // 5):
+        total += (size := sum(map(len, layer)))
+        context.room_for(total if total > limits.ITEMS else size)
+        layer = [
+            item
+            for outer in layer
+            for item in _held(outer)
+            if isinstance(item, tuple | list | Set | dict) or (isinstance(item, str) and item[8:])
+        ]
+        if not layer:
+            return value
+    raise limits.exceeded("collections within collections", limits.NESTING // 5, None)
+
+
+def _held(outer: Value) -> Iterable[Value]:
+    if isinstance(outer, dict):
+        return [*outer, *outer.values()]
+    return () if isinstance(outer, str) else outer
+
+
+def as_expr(context: Context, value: Value) -> Expr:
+    if isinstance(value, Expr):
+        return value
+    if isinstance(value, Choice):
+        value = over(context, value, lambda item: settled(as_expr(context, item)))
+        return as_expr(context, value)
+    if not isinstance(value, int):
+        raise Mismatch(f"a number should stand here, not {kind(value)}")
+    if abs(value) > ARITHMETIC_LIMIT:
+        raise limits.exceeded("a number that meets the state", ARITHMETIC_LIMIT, None)
+    return expr.const(int(value))
+
+
+def settled(x: Expr) -> Value:
+    return x.data if x.op is Op.CONST else x
+
+
+def boolean(x: Expr) -> Value:
+    return bool(x.data) if x.op is Op.CONST else x
+
+
+def truth(context: Context, value: Value) -> Expr:
+    """Python's truth of a value."""
+    if isinstance(value, Choice):
+        value = over(context, value, bool)
+    if isinstance(value, Expr):
+        return value if value.is_condition else expr.not_(expr.eq(value, 0))
+    if isinstance(value, Filtered):
+        return expr.or_(present for present, _ in value.entries)
+    if isinstance(value, Runs):
+        return expr.or_(value.conditions)
+    return TRUE if (value.variables if isinstance(value, Array) else value) else FALSE
+
+
+def over(context: Context, choice: Choice, function: Callable[[Value], Value]) -> Value:
+    """A function of constants applied to each alternative. Where it fails, there is no value."""
+    context.spend(len(choice.values) // 2)
+    results: list[Value] = []
+    failure: Exception | None = None
+    for value in choice.values:
+        try:
+            results.append(function(value))
+        except (Undefined, Mismatch) as error:
+            failure = failure if isinstance(failure, Undefined) else error
+            results.append(None)
+    if failure:
+        defined = expr.table(choice.index, [r is not None for r in results], choice.index.lo)
+        if defined is FALSE:
+            raise failure
+        context.need(defined, "")
+        filler = next(r for r in results if r is not None)
+        results = [filler if r is None else r for r in results]
+    return select(context, choice.index, results)
+
+
+def select(context: Context, index: Expr, values: Sequence[Value]) -> Value:
+    """`values[index - index.lo]`."""
+    context.spend(4 + len(values) // 4)
+    first = values[0]
+    if all(value is first for value in values):
+        return first
+    if all(map(is_number, values)):
+        return settled(expr.element(index, [as_expr(context, v) for v in values], index.lo))
+    if all(map(is_constant, values)):
+        return Choice(index, values)
+    if all(isinstance(v, Choice) or is_key(v) for v in values):
+        return _recoded(context, index, values)
+    parts = [spread(context, value) for value in values]
+    if all(isinstance(p, tuple) for p in parts) or all(isinstance(p, list) for p in parts):
+        if len(set(map(len, parts))) == 1:
+            columns = [select(context, index, column) for column in zip(*parts)]
+            return tuple(columns) if isinstance(parts[0], tuple) else columns
+    if all(isinstance(p, list | Filtered | Set | range | Array) for p in parts):
+        return _merged(context, index, parts)
+    if any(isinstance(v, Expr) for v in values):
+        return select(context, index, [listed(context, v) for v in values])
+    raise Mismatch(
+        f"the state cannot choose between {' and '.join(sorted(set(map(kind, values))))}"
+    )
+
+
+def pick(context: Context, test: Expr, yes: Value, no: Value) -> Value:
+    if test.op is Op.CONST:
+        return yes if test.data else no
+    return select(context, test, [no, yes])
+
+
+def _recoded(context: Context, index: Expr, values: Sequence[Value]) -> Value:
+    """A choice among choices, as one choice among all their alternatives."""
+    codes: dict[Value, int] = {}
+    items = []
+    for value in values:
+        choice = value if isinstance(value, Choice) else Choice(FALSE, [value])
+        context.spend(len(choice.values) // 4)
+        if not all(map(is_key, choice.values)):
+            return _merged(context, index, values)
+        own = [codes.setdefault(v, len(codes)) for v in choice.values]
+        items.append(expr.table(choice.index, own, choice.index.lo))
+    code = expr.element(index, items, index.lo)
+    return select(context, code, list(codes)[code.lo : code.hi + 1])
+
+
+def _merged(context: Context, index: Expr, collections: Sequence[Value]) -> Value:
+    """A choice among collections of any lengths."""
+    rows = [entries(context, collection) for collection in collections]
+    merged = []
+    for position in range(max(map(len, rows))):
+        filler = next(row[position][1] for row in rows if position < len(row))
+        column = [row[position] if position < len(row) else (FALSE, filler) for row in rows]
+        present = expr.element(index, [p for p, _ in column], index.lo)
+        merged.append((present, select(context, index, [item for _, item in column])))
+    is_set = all(kind(collection) == "a set" for collection in collections)
+    if not is_set and all(present is TRUE for present, _ in merged):
+        return [item for _, item in merged]
+    return Filtered(merged, is_set)
+
+
+def listed(context: Context, value: Value) -> Value:
+    """A number that depends on the state as a choice among its values."""
+    if not isinstance(value, Expr):
+        return value
+    if value.hi - value.lo > 10_000:
+        raise Mismatch(
+            "this number has too many possible values to be used so",
+            hint="give its variables a range",
+        )
+    return Choice(value, range(value.lo, value.hi + 1))
+
+
+def spread(context: Context, value: Value) -> Value:
+    """A choice among tuples of one length as a tuple of choices; any other value as it is."""
+    if (
+        not isinstance(value, Choice)
+        or len(value.kinds) > 1
+        or not isinstance(value.values[0], tuple)
+    ):
+        return value
+    return tuple(select(context, value.index, column) for column in zip(*value.values))
+
+
+def joint(context: Context, values: Sequence[Value]) -> Choice:
+    """Some constants and choices as one choice among tuples."""
+    indexes = list(dict.fromkeys(v.index for v in values if isinstance(v, Choice)))
+    size, strides = 1, {}
+    for index in reversed(indexes):
+        strides[index] = size
+        size *= index.hi - index.lo + 1
+    context.room_for(size * 4)
+    columns = [
+        [v.values[k // strides[v.index] % len(v.values)] for k in range(size)]
+        if isinstance(v, Choice)
+        else [v] * size
+        for v in values
+    ]
+    return Choice(expr.linear((s, index) for index, s in strides.items()), list(zip(*columns)))
+
+
+def entries(context: Context, value: Value) -> list[tuple[Expr, Value]]:
+    """What a loop over the value visits, each item with the condition that it is there."""
+    match value:
+        case Filtered():
+            context.spend(len(value.entries) // 4)
+            return value.entries
+        case Choice():
+            return entries(context, _merged(context, value.index, value.values))
+        case Array():
+            value = list(map(value.read, value.variables.values()))
+        case Grid():
+            value = value.rows
+        case Runs():
+            raise Mismatch("the runs of variables can only be compared with a list of numbers")
+        case int() | Expr() | Symbol():
+            raise Mismatch(
+                f"a collection should stand here, not {kind(value)}",
+                hint="a range is written `1..n`",
+            )
+    context.room_for(size_of(value))
+    return [(TRUE, item) for item in value]
+
+
+def size_of(collection: Value) -> int:
+    return (
+        max(collection.stop - collection.start, 0)
+        if isinstance(collection, range)
+        else len(collection)
+    )
+
+
+def items(context: Context, value: Value) -> list[Value]:
+    """The items of a collection whose length is known."""
+    found = entries(context, value)
+    if any(present is not TRUE for present, _ in found):
+        raise Mismatch(
+            "the length of this collection depends on the state, and here it must be known"
+        )
+    return [item for _, item in found]
+
+
+def as_key(value: Value) -> Value:
+    """A constant that can be in a set or be a dict's key."""
+    if is_key(value):
+        return value
+    if is_constant(value):
+        raise Mismatch(
+            f"{kind(value)} cannot be in a set, a key or a domain", hint="use a tuple: `(a, b)`"
+        )
+    raise Mismatch("this cannot depend on the state")

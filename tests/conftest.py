@@ -1,0 +1,19 @@
+import csv
+from pathlib import Path
+
+import pytest
+
+CASES = Path(__file__).parents[2] / "shared" / "cases"
+
+
+@pytest.fixture
+def cases():
+    """The folder of other people's puzzles, which is not part of the project."""
+    if not CASES.is_dir():
+        pytest.skip("the outside cases are not here")
+    return CASES
+
+
+def read_table(path):
+    with open(path, encoding="utf-8") as file:
+        return list(csv.DictReader(file, delimiter="\t"))
