@@ -1,0 +1,49 @@
+"""`logic-puzzles count`."""
+
+import sys
+from typing import Any
+
+import click
+
+from logic_puzzles import api
+from logic_puzzles.cli import console, options
+from logic_puzzles.cli.console import Exit
+from logic_puzzles.core.errors import Stopped
+from logic_puzzles.core.run import Options, Run
+from logic_puzzles.views import reports
+
+
+@click.command("count")
+@options.model
+@options.optimal
+@options.engine
+@options.search
+@options.as_json
+def command(
+    model: str, settings: options.Settings, optimal: bool, as_json: bool, **given: Any
+) -> Exit:
+    """Count the solutions exactly, without listing them."""
+    run, count, stopped_by = None, None, None
+    with console.Progress() as progress:
+        chosen, budget = Options(**given, **progress.hooks), options.budget_of(given)
+        try:
+            run = Run(options.load(model, settings, budget), chosen, budget)
+            count = api.tally(run, optimal)
+        except Stopped as stop:
+            stopped_by = stop.reason
+        except KeyboardInterrupt:
+            stopped_by = "interrupt"
+    result = run.result(False) if run else options.unstarted(stopped_by, budget, chosen.engine)
+    at_least = count or (run.counted if run else 0)
+    sys.set_int_max_str_digits(0)  # a count may have more digits than Python cares to print
+    if as_json:
+        facts = {"count": count, "complete": count is not None, "at_least": at_least}
+        how = {key: result.to_json()[key] for key in ("engine", "strategy", "notes", "stats")}
+        console.show_json(facts | {"stopped_by": stopped_by} | how)
+    elif stopped_by:
+        console.show(f"unknown: {Stopped(stopped_by)}, after counting {at_least:,}")
+    else:
+        console.show(str(count))
+    if not as_json:
+        console.tell(reports.effort(result))
+    return console.exit_when_stopped(stopped_by) if stopped_by else Exit.OK

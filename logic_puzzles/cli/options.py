@@ -1,0 +1,100 @@
+"""The arguments and options that commands share, and the puzzle that they name."""
+
+import unicodedata
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar, cast, get_args
+
+import click
+
+from logic_puzzles import api
+from logic_puzzles.core.budget import Budget
+from logic_puzzles.core.errors import Stopped
+from logic_puzzles.core.puzzle import Puzzle
+from logic_puzzles.core.result import Result, Stats
+from logic_puzzles.core.run import Tier
+from logic_puzzles.engines import ENGINES
+from logic_puzzles.engines.backtracking import STRATEGIES
+from logic_puzzles.language import rulefile
+from logic_puzzles.language.parameters import Typed
+
+F = TypeVar("F", bound=Callable[..., Any])
+Settings = Mapping[str, Typed]
+
+
+def together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
+    def decorate(function: F) -> F:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return decorate
+
+
+def read_settings(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> Settings:
+    """The values of an option that is written NAME=VALUE."""
+    settings = {}
+    for setting in given:
+        name, equals, value = setting.partition("=")
+        name = unicodedata.normalize("NFC", name.strip())
+        if not (name and equals):
+            raise click.BadParameter(f"write NAME=VALUE or NAME=@FILE, not {setting!r}")
+        settings[name] = Typed(value)
+    return settings
+
+
+settings = click.option(
+    "--set",
+    "settings",
+    multiple=True,
+    metavar="NAME=VALUE",
+    callback=read_settings,
+    help="Replace a parameter. @FILE reads the value from a file, and @FILE:N its Nth grid.",
+)
+model = together(click.argument("model"), settings)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+every = click.option("--all", "every", is_flag=True, help="Every solution, not just the best.")
+optimal = click.option("--optimal", is_flag=True, help="List or count only the best solutions.")
+
+# From here on, each option is named as the field of `Options` that it fills.
+limits = together(
+    click.option("--time-limit", type=float, metavar="SECONDS", help="Stop after so long."),
+    click.option("--memory-limit", type=float, metavar="MB", help="Stop at so much more memory."),
+    click.option("--threads", type=int, metavar="N", help="Use at most so many cores."),
+)
+engine = together(
+    click.option("--engine", default="auto", help=f"auto, {', '.join(ENGINES)}."),
+    click.option("--strategy", default="auto", help=f"Of backtracking: {', '.join(STRATEGIES)}."),
+)
+search = together(
+    click.option("--target", type=int, metavar="VALUE", help="Stop at a solution this good."),
+    click.option("--cutoff", metavar="EXPR", help="Abandon states where it holds; may use steps."),
+    click.option("--width", type=int, metavar="N", help="Keep a beam to this width."),
+    click.option(
+        "--tier",
+        type=click.Choice(get_args(Tier)),
+        default="auto",
+        help="Keep backtracking in the interpreter, or in machine code.",
+    ),
+    limits,
+)
+
+
+def budget_of(options: Mapping[str, Any]) -> Budget:
+    return Budget(options["time_limit"], options["memory_limit"])
+
+
+def load(model: str, settings: Settings, budget: Budget | None = None) -> Puzzle:
+    """The puzzle, or `Stopped` if a limit or Ctrl-C comes first."""
+    try:
+        return api.prepare(rulefile.find(model), settings, budget)
+    except KeyboardInterrupt:
+        raise Stopped("interrupt") from None
+    except MemoryError:
+        raise Stopped("memory_limit") from None
+
+
+def unstarted(stopped_by: str | None, budget: Budget, engine: str = "auto") -> Result:
+    """The result of a run that was stopped before it had its puzzle."""
+    no_puzzle = cast(Puzzle, None)  # only a solution or a bound is read through the puzzle
+    stats, notes = Stats(budget.elapsed, 0), ["the search had not begun"]
+    return Result(no_puzzle, "unknown", [], None, engine, "auto", stopped_by, stats, notes)

@@ -1,0 +1,213 @@
+"""What a state looks like, for the terminal, the page and the notebook alike.
+
+A *picture* is a board of cells, or labelled groups of *pieces*. *Columns* are values shown beside
+it. Both come from the `draw` and `show` lines, or else from the shape of the variables. A *walker*
+is a variable whose value is a cell, and whose plan is best shown as a route over the board.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from logic_puzzles.core.puzzle import Puzzle, State
+from logic_puzzles.core.values import Cell, Grid, Set, Symbol
+from logic_puzzles.views.words import word
+
+EMPTY = "·"
+_LONG_RUN = 8  # more equal pieces than this are written as one, with their number
+_MAX_AREA = 250_000  # cells that lie further apart than this make no board
+
+Board = Mapping[Cell, str]
+Columns = dict[str, str | int]
+
+
+class Picture(NamedTuple):
+    """At most one of the two has anything in it."""
+
+    board: Board
+    groups: Mapping[str, Sequence[str]]
+
+
+class Painter:
+    """Draws the states of one puzzle. A `plain` one takes no notice of `draw` and `show`."""
+
+    def __init__(self, puzzle: Puzzle, plain: bool = False) -> None:
+        self.puzzle, self.plain = puzzle, plain
+        self._arrays: dict[str, list[int]] = {}
+        self._scalars: list[int] = []
+        for number, variable in enumerate(puzzle.variables):
+            if variable.index is None:
+                self._scalars.append(number)
+            else:
+                self._arrays.setdefault(variable.name, []).append(number)
+
+    def picture(self, state: State, before: State) -> Picture:
+        drawn = None if self.plain else self.puzzle.source.drawing(state, before)
+        if drawn is None:
+            return Picture(board := self._board(state), {} if board else self._groups(state))
+        if _is_board(drawn):
+            return Picture({cell: word(item) for cell, item in drawn.items()}, {})
+        return Picture({}, {word(label): _pieces(item) for label, item in drawn.items()})
+
+    def shown(self, state: State, before: State) -> Columns | None:
+        """The columns of the `show` line, if there is one."""
+        shown = None if self.plain else self.puzzle.source.columns(state, before)
+        return None if shown is None else {word(k): _column(v) for k, v in shown.items()}
+
+    def columns(self, state: State, before: State, picture: Picture) -> Columns:
+        """Those of `show`, or else the variables that a picture of that kind leaves unsaid."""
+        if (shown := self.shown(state, before)) is not None:
+            return shown
+        if picture.groups:
+            return {} if self.is_drawn(state) else self.variables(state, self._sorted)
+        return self.variables(state, self._layers if picture.board else ())
+
+    def is_drawn(self, state: State) -> bool:
+        return not self.plain and self.puzzle.source.drawing(state, state) is not None
+
+    def variables(self, state: State, but: Iterable[str] = ()) -> Columns:
+        variables = self.puzzle.variables
+        columns = {variables[i].name: _column(variables[i].decode(state[i])) for i in self._scalars}
+        for name, numbers in self._arrays.items():
+            if name not in but:
+                columns[name] = self._array(numbers, state)
+        return {name: value for name, value in columns.items() if name not in but}
+
+    @cached_property
+    def walker(self) -> int | None:
+        cells = [i for i in self._scalars if i in self._placed]
+        once = [i for i in cells if (i,) in self.puzzle.never_repeat]
+        if once or self.puzzle.start is None:
+            return once[0] if once else None
+        alone = len(self._placed) == len(cells) == 1 and not self._layers
+        return cells[0] if alone and not self.is_drawn(self.puzzle.start) else None
+
+    def route(self, states: Iterable[State]) -> list[Cell]:
+        """Where the walker stands in each state; nowhere, if there is none."""
+        if self.walker is None:
+            return []
+        return [self.puzzle.variables[self.walker].decode(state[self.walker]) for state in states]
+
+    def _array(self, numbers: list[int], state: State) -> str:
+        """The indexes that are true, or the values, with their indexes unless those count up."""
+        variables = self.puzzle.variables
+        items = {variables[i].index: variables[i].decode(state[i]) for i in numbers}
+        if all(isinstance(value, bool) for value in items.values()):
+            return word(Set(index for index, value in items.items() if value))
+        if list(items) in (list(range(len(items))), list(range(1, len(items) + 1))):
+            return " ".join(map(word, items.values()))
+        return " ".join(f"{word(index)}={word(value)}" for index, value in items.items())
+
+    @cached_property
+    def _placed(self) -> list[int]:
+        """The variables whose values are cells."""
+        domains = {id(v.labels): v.labels for v in self.puzzle.variables if v.labels}
+        boards = {key for key, labels in domains.items() if _is_board(labels)}
+        return [i for i, v in enumerate(self.puzzle.variables) if id(v.labels) in boards]
+
+    @cached_property
+    def _layers(self) -> list[str]:
+        """The arrays over cells; of those, only the first is drawn by default."""
+        variables = self.puzzle.variables
+        return [n for n, a in self._arrays.items() if _is_board([variables[i].index for i in a])]
+
+    @cached_property
+    def _ground(self) -> Board:
+        """What never changes: the grid that the variables range over, or else their cells."""
+        variables = self.puzzle.variables
+        domains = {id(variables[i].labels): variables[i].labels or () for i in self._placed}
+        cells = {cell for labels in domains.values() for cell in labels}
+        cells.update(variables[i].index for name in self._layers for i in self._arrays[name])
+        if not _is_board(cells):
+            return {}
+        grids = (_as_board(parameter.value) for parameter in self.puzzle.source.parameters)
+        return next((g for g in grids if cells <= g.keys()), dict.fromkeys(sorted(cells), EMPTY))
+
+    def _board(self, state: State) -> Board:
+        variables = self.puzzle.variables
+        markers = [i for i in self._placed if i != self.walker]
+        if not self._ground or not (self._layers or markers):
+            return self._ground
+        board = dict(self._ground)
+        for i in self._arrays[self._layers[0]] if self._layers else ():
+            value = variables[i].decode(state[i])
+            board[variables[i].index] = (
+                (EMPTY, "■")[value] if isinstance(value, bool) else word(value)
+            )
+        for i in markers:
+            cell, index = variables[i].decode(state[i]), variables[i].index
+            if not self._layers or board[cell] == EMPTY:
+                board[cell] = "@" if len(markers) == 1 else word(index or variables[i].name)
+        return board
+
+    @cached_property
+    def _places(self) -> Sequence[Symbol]:
+        """The enum over which an array shares out its items, such as the banks of a river."""
+        for numbers in self._arrays.values():
+            labels = self.puzzle.variables[numbers[0]].labels
+            if labels and all(isinstance(label, Symbol) for label in labels):
+                return labels
+        return ()
+
+    @cached_property
+    def _sorted(self) -> list[str]:
+        """The names of the variables that the default groups show."""
+        domains: dict[str, bool] = {}
+        for v in self.puzzle.variables:
+            domains[v.name] = domains.get(v.name, True) and v.labels == self._places
+        return [name for name, fits in domains.items() if fits]
+
+    def _groups(self, state: State) -> dict[str, list[str]]:
+        if not self._sorted:
+            return {}
+        groups: dict[str, list[str]] = {place.name: [] for place in self._places}
+        one_array = sum(name in self._arrays for name in self._sorted) == 1
+        for v, code in zip(self.puzzle.variables, state):
+            if v.name in self._sorted:
+                brief = one_array and v.index is not None
+                groups[v.decode(code).name].append(word(v.index if brief else v.title))
+        return groups
+
+
+def extent(cells: Iterable[Cell]) -> tuple[range, range]:
+    """The rows and the columns that some cells span."""
+    rows, columns = zip(*cells)
+    return range(min(rows), max(rows) + 1), range(min(columns), max(columns) + 1)
+
+
+def _is_board(keys: Any) -> bool:
+    if not keys or not all(_is_cell(key) for key in keys):
+        return False
+    rows, columns = extent(keys)
+    return (rows.stop - rows.start) * (columns.stop - columns.start) <= _MAX_AREA
+
+
+def _is_cell(key: Any) -> bool:
+    return type(key) is tuple and len(key) == 2 and type(key[0]) is type(key[1]) is int
+
+
+def _as_board(value: Any) -> Board:
+    rows = value.rows if isinstance(value, Grid) else value
+    if not isinstance(rows, list) or not all(isinstance(row, list | str) for row in rows):
+        return {}
+    return {(r, c): word(item) for r, row in enumerate(rows) for c, item in enumerate(row)}
+
+
+def _pieces(value: Any) -> list[str]:
+    """The items of a collection, or the words of a string."""
+    if isinstance(value, list | Set | range):
+        found = list(map(word, value))
+    else:
+        found = word(value).split() if isinstance(value, str) else [word(value)]
+    pieces = []
+    for piece, run in groupby(filter(None, found)):
+        length = len(list(run))
+        pieces += [piece] * length if length <= _LONG_RUN else [f"{piece}×{length}"]
+    return pieces
+
+
+def _column(value: Any) -> str | int:
+    if type(value) is int:
+        return value
+    return " ".join(map(word, value)) if isinstance(value, list) else word(value)

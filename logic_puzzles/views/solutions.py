@@ -1,0 +1,118 @@
+"""A solution as text: a table of moves and states, a route on its map, or a filled-in board."""
+
+import textwrap
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
+
+from logic_puzzles.core.puzzle import Puzzle, State
+from logic_puzzles.core.result import Solution
+from logic_puzzles.core.values import ARROWS, Cell
+from logic_puzzles.views import boards
+from logic_puzzles.views.pictures import Columns, Painter, Picture
+from logic_puzzles.views.words import breadth, pad, table, word
+
+DRAWN_STEPS = 200  # a longer plan's table has the bare variables, which cost nothing to draw
+_STRIP_CELLS = 2_000  # in all the boards of a plan; past this, only the first and last are shown
+
+
+def text(solution: Solution, painter: Painter, width: int) -> str:
+    path = solution.path
+    if not solution.puzzle.has_moves:
+        return state(painter, path[:1], width)
+    first = painter.picture(path[0], path[0])
+    route = painter.route(path) if first.board else []
+    parts = []
+    if not (route and steered(solution.puzzle)):
+        parts.append(table(*steps(solution, painter)))
+    if route:
+        parts += _route(solution, painter, route, width)
+    elif first.board:
+        parts.append(_strip(solution, painter, len(first.board), width))
+    return "\n\n".join([*parts, f"plan: {plan(solution)}".rstrip()])
+
+
+def state(painter: Painter, path: Sequence[State], width: int, head: str = "") -> str:
+    """The last state of a path."""
+    now, before = path[-1], path[-2:][0]
+    picture = painter.picture(now, before)
+    return drawing(picture, painter.columns(now, before, picture), painter.route(path), width, head)
+
+
+def drawing(
+    picture: Picture, columns: Columns, route: Sequence[Cell], width: int, head: str = ""
+) -> str:
+    lines = []
+    if board := picture.board:
+        lines = boards.with_route(board, route, width, head) if route else boards.lines(board)
+    labelled = _labelled(_row(picture, columns))
+    return "\n\n".join(filter(None, ("\n".join(lines), labelled)))
+
+
+def steered(puzzle: Puzzle) -> bool:
+    """Whether the only move takes a direction, so that arrows can stand for a plan."""
+    return len({action.name for action in puzzle.actions}) == 1 and all(
+        len(action.arguments) == 1 and action.arguments[0] in ARROWS for action in puzzle.actions
+    )
+
+
+def plan(solution: Solution) -> str:
+    """The moves as `check` takes them."""
+    puzzle = solution.puzzle
+    if steered(puzzle):
+        return "".join(ARROWS[puzzle.actions[action].arguments[0]] for action in solution.answer)
+    return word(" ".join(solution.moves))
+
+
+def steps(solution: Solution, painter: Painter) -> tuple[list[str], list[list[str | int]]]:
+    """The headings and the rows of a plan's table."""
+    rows = list(_rows(solution.path, painter))
+    headings = list(dict.fromkeys(heading for row in rows for heading in row))
+    moves = ["", *map(word, solution.moves)]
+    return ["step", "move", *headings], [
+        [number, move, *(row.get(heading, "") for heading in headings)]
+        for number, (move, row) in enumerate(zip(moves, rows))
+    ]
+
+
+def _rows(path: Sequence[State], painter: Painter) -> Iterator[Columns]:
+    first = painter.picture(path[0], path[0])
+    if len(path) > DRAWN_STEPS + 1 and not first.board:
+        yield from map(painter.variables, path)
+        return
+    for before, now in pairwise([path[0], *path]):
+        picture = first if first.board else painter.picture(now, before)
+        yield _row(picture, painter.columns(now, before, picture))
+
+
+def _row(picture: Picture, columns: Columns) -> Columns:
+    return {label: " ".join(pieces) for label, pieces in picture.groups.items()} | columns
+
+
+def _labelled(values: Mapping[str, str | int]) -> str:
+    size = max(map(breadth, values), default=0) + 2
+    return "\n".join(f"{pad(f'{name}:', size)}{value}".rstrip() for name, value in values.items())
+
+
+def _route(solution: Solution, painter: Painter, route: list[Cell], width: int) -> Iterator[str]:
+    path = solution.path
+    yield "\n".join(boards.with_route(painter.picture(path[-1], path[-2:][0]).board, route, width))
+    arrows = [boards.arrow(a, b) for a, b in pairwise(route)]
+    if not steered(solution.puzzle):
+        if arrows and all(arrows):
+            yield f"route: {''.join(map(str, arrows))}"
+        return
+    headings, rows = steps(solution, painter)
+    walker = painter.puzzle.variables[painter.walker or 0].name
+    for heading, values in list(zip(headings, zip(*rows)))[2:]:
+        if heading != walker:
+            along = (" " if type(values[0]) is int else "; ").join(map(str, values))
+            yield textwrap.fill(f"{heading}: {along}", width, subsequent_indent="  ")
+
+
+def _strip(solution: Solution, painter: Painter, cells: int, width: int) -> str:
+    path, frames = solution.path, []
+    last = len(path) - 1
+    for step in range(len(path)) if cells * len(path) <= _STRIP_CELLS else sorted({0, last}):
+        picture = painter.picture(path[step], path[max(0, step - 1)])
+        frames.append([f"step {step}", *drawing(picture, {}, (), width).split("\n")])
+    return boards.strip(frames, width)
