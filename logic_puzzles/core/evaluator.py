@@ -1,6 +1,6 @@
 """What a ground puzzle means. Every engine's answer is replayed here before anyone sees it."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 from operator import mul
 from typing import NamedTuple
@@ -33,7 +33,9 @@ MEANING: dict[Op, Callable[[Expr, list[int]], int]] = {
 class Reading:
     """The values of expressions in one state."""
 
-    def __init__(self, state: Sequence[int], orders: dict[Expr, list[Expr]] | None = None) -> None:
+    def __init__(
+        self, state: Sequence[int] | Mapping[int, int], orders: dict[Expr, list[Expr]] | None = None
+    ) -> None:
         self._state = state
         self._orders = {} if orders is None else orders  # of evaluation, to share between readings
         self._values: dict[Expr, int] = {}

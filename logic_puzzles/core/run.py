@@ -130,6 +130,10 @@ class Run:
         with self._findings.lock:
             self._findings.bound = bound if self.bound is None else max(self.bound, bound)
 
+    def retract(self) -> None:
+        """Forgets the bound, which has turned out to rest on something doubtful."""
+        self._findings.bound = None
+
     @property
     def enough(self) -> int | None:
         """The loss that meets the user's target."""

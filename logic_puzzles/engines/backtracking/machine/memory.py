@@ -57,7 +57,9 @@ def _view(owner: mmap.mmap | bytearray, bits: int) -> memoryview:
 
 def _pages(size: int) -> mmap.mmap:
     try:
-        pages = mmap.mmap(-1, size, access=mmap.ACCESS_COPY)
+        if sys.platform == "win32":
+            return mmap.mmap(-1, size)
+        pages = mmap.mmap(-1, size, flags=mmap.MAP_PRIVATE)
     except OSError as error:
         raise Stopped("memory_limit") from error
     if sys.platform == "linux" and size >= 4 * _LARGE:

@@ -1,0 +1,47 @@
+"""The strategies that look for the best plan depth first."""
+
+from logic_puzzles.engines.backtracking.plans.depth_first import (
+    BEYOND,
+    LIMIT,
+    NOT_BACK,
+    OFF_PATH,
+    WANTED,
+    Walker,
+)
+from logic_puzzles.engines.backtracking.plans.space import INFINITY, Search, Slices
+
+
+def improve(search: Search, walker: Walker, bounded: bool) -> Slices:
+    """Offers each plan that beats the best. If `bounded`, drops a path as dear as the best."""
+    run, status = search.run, walker.status
+    plans = walker.walk()
+    while not run.proved:
+        status[WANTED] = search.best - 1
+        if bounded and not search.space.goes_on:
+            status[LIMIT] = min(status[LIMIT], status[WANTED])
+        plan = next(plans, False)
+        if plan is False:
+            return
+        # A walk that only refuses to turn back can loop, but then it has a shorter plan to find.
+        if isinstance(plan, tuple) and not run.evaluator.replay(plan).reason:
+            search.offer(plan)
+        yield
+
+
+def deepen(search: Search, tree_like: bool) -> Slices:
+    """IDA* (Korf, 1985). Where a round costs little more than the last, the limit takes strides.
+
+    `tree_like` says that states seldom repeat and no move is free, so the path need not be watched.
+    """
+    run = search.run
+    limit, stride, last_round = max(search.start_guide, run.bound or 0), 0, 0
+    while True:
+        before = run.nodes
+        walker = Walker(search, NOT_BACK if tree_like else OFF_PATH, limit)
+        yield from improve(search, walker, bounded=True)
+        beyond = walker.status[BEYOND]
+        if run.proved or search.best <= limit + 1 or beyond == INFINITY:
+            return
+        search.prove(beyond)
+        stride = 2 * stride + 1 if run.nodes - before < 2 * last_round else stride // 2
+        limit, last_round = min(beyond + stride, INFINITY - 1), run.nodes - before

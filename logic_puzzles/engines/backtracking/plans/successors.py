@@ -1,0 +1,244 @@
+"""Writes the successor function of a puzzle, which all the strategies share.
+
+`entry(a, i, b, j, steps)` reads the state at `a[i]` and writes a *record* for each available move
+from `b[j]` on, in rule order. It returns their number, plus `CUT` for each one that the cut-off
+dropped and `FAULT` for each fault.
+
+The *guide* is what a search is steered by: the estimate, or for a beam the objective.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from typing import NamedTuple
+
+from logic_puzzles.core import expr
+from logic_puzzles.core.budget import Budget
+from logic_puzzles.core.evaluator import Reading
+from logic_puzzles.core.expr import FALSE, Expr, Op, Substitution
+from logic_puzzles.core.puzzle import Move, Puzzle
+from logic_puzzles.engines.backtracking.plans.packing import Packing
+from logic_puzzles.engines.backtracking.plans.translation import Translator, literals, setting
+from logic_puzzles.engines.backtracking.plans.writers import Value, Writer
+
+# A record: these four words, then the new state.
+ACTION = 0
+PRICE = 1
+CHANGE = 2  # of the guide
+SCORE = 3  # in a goal state the objective, or 0 if there is none; else NO_GOAL
+HEAD = 4
+
+NO_GOAL = 1 << 62
+CUT = 1 << 20
+FAULT = 1 << 40
+
+_DEEPEST = 48  # Python allows a hundred levels of indentation
+_EARLY_EXITS = 6  # tests of a guard that get a branch each
+
+
+class Task(NamedTuple):
+    """A puzzle, and what else its successor function works out."""
+
+    puzzle: Puzzle
+    guide: Expr | None = None
+    cutoff: Expr | None = None
+    alike: Sequence[Sequence[int]] = ()  # sets of variables whose values are kept sorted
+
+
+Branch = tuple[list[Expr], Move]  # a move, and the part of its guard that is still to be tested
+
+
+class SuccessorCode:
+    def __init__(self, task: Task, packing: Packing, budget: Budget) -> None:
+        self._task, self._packing, self._budget = task, packing, budget
+        self._changes = _changes(task, budget) if task.guide else [FALSE] * len(task.puzzle.moves)
+
+    def write(self, writer: Writer) -> None:
+        self._writer = writer
+        with writer.function("admit"):
+            self._admit()
+        with writer.function("entry"):
+            self._code = Translator(writer, self._packing, "a", writer.argument("i"), self._budget)
+            self._entry()
+
+    def _admit(self) -> None:
+        """Judges the new state of the record at `b[j]`; `i` is the old state's guide."""
+        writer, task, puzzle = self._writer, self._task, self._task.puzzle
+        record = writer.argument("j")
+        state = writer.binary("+", record, writer.number(HEAD))
+        code = self._code = Translator(writer, self._packing, "b", state, self._budget)
+        self._report([fault.condition for fault in puzzle.faults])
+        with self._only_if(literals(puzzle.safe)):
+            if task.cutoff:
+                writer.count(code.do("*", code.value(task.cutoff), CUT))
+            with self._only_if([expr.not_(task.cutoff or FALSE)]):
+                score = [code.value(x) for x in (puzzle.goal, puzzle.loss or FALSE)]
+                writer.store(
+                    "b", code.do("+", record, SCORE), writer.select(*score, writer.number(NO_GOAL))
+                )
+                if task.guide and self._changes is None:
+                    change = code.do("-", code.value(task.guide), writer.argument("i"))
+                    writer.store("b", code.do("+", record, CHANGE), change)
+                if task.alike:
+                    for w, word in enumerate(code.updated(_sorting(task))):
+                        writer.store("b", code.do("+", state, w), word)
+                writer.count(writer.number(1))
+
+    def _entry(self) -> None:
+        moves = self._task.puzzle.moves
+        whole = self._task.guide if self._changes is None else None
+        self._guide = self._code.value(whole or FALSE)
+        self._steps = self._code.do("+", self._writer.argument("k"), 1)
+        self._change = dict(zip(map(id, moves), self._changes or ()))
+        self._report([fault.condition for move in moves for fault in move.faults])
+        self._branches(
+            [(literals(_sound_guard(move)), move) for move in moves if move.guard is not FALSE]
+        )
+
+    def _report(self, faults: list[Expr]) -> None:
+        if faults:
+            self._writer.count(self._code.do("*", self._code.value(expr.or_(faults)), FAULT))
+
+    @contextmanager
+    def _only_if(self, conditions: Sequence[Expr]) -> Iterator[None]:
+        tests = self._code.tests([x for x in conditions if x is not expr.TRUE])
+        with ExitStack() as blocks:
+            while tests:
+                alone = len(tests) <= _EARLY_EXITS and self._writer.depth < _DEEPEST
+                taken = 1 if alone else max(2, len(tests) // _EARLY_EXITS + 1)
+                passed = self._code.fold("&", [test() for test in tests[:taken]])
+                if self._writer.depth >= _DEEPEST:
+                    passed, taken = (
+                        self._code.fold("&", [passed, *(t() for t in tests[taken:])]),
+                        len(tests),
+                    )
+                del tests[:taken]
+                blocks.enter_context(self._writer.when(passed))
+                blocks.enter_context(self._code.block())
+            yield
+
+    def _branches(self, branches: list[Branch]) -> None:
+        """Tests once what neighbouring moves have in common, which keeps them in order."""
+        at = 0
+        while at < len(branches):
+            self._budget.check()
+            guard, move = branches[at]
+            nested = self._writer.depth < _DEEPEST
+            pivot, on_pivot = _longest_switch(branches, at) if nested else (0, 0)
+            sharing = _sharing(branches, at) if nested else 1
+            if on_pivot > max(sharing, 3):
+                self._switch(pivot, branches[at : at + on_pivot])
+                at += on_pivot
+            elif sharing > 1:
+                run = branches[at : at + sharing]
+                common = set(guard).intersection(*(other for other, _ in run))
+                with self._only_if([x for x in guard if x in common]):
+                    self._branches([([x for x in g if x not in common], m) for g, m in run])
+                at += sharing
+            else:
+                with self._only_if(guard):
+                    self._record(move)
+                at += 1
+
+    def _switch(self, pivot: int, branches: list[Branch]) -> None:
+        cases: dict[int, list[Branch]] = {}
+        for guard, move in branches:
+            test, value = next((x, s[1]) for x in guard if (s := setting(x)) and s[0] == pivot)
+            cases.setdefault(value, []).append(([x for x in guard if x is not test], move))
+
+        def write(case: list[Branch]) -> None:
+            with self._code.block():
+                self._branches(case)
+
+        held = self._code.value(self._task.puzzle.var(pivot))
+        self._writer.switch(held, {value: partial(write, case) for value, case in cases.items()})
+
+    def _record(self, move: Move) -> None:
+        writer, code = self._writer, self._code
+        written = code.do("&", writer.counter(), CUT - 1)
+        record = code.do(
+            "+", writer.argument("j"), code.do("*", written, HEAD + self._packing.width)
+        )
+        price = FALSE if self._task.puzzle.loss else move.price  # prices count only by default
+        fields: dict[int, Value] = {
+            ACTION: writer.number(move.action),
+            PRICE: code.value(price),
+            CHANGE: code.value(self._change.get(id(move), FALSE)),
+        }
+        for offset, value in (*fields.items(), *enumerate(code.updated(move.effects), HEAD)):
+            writer.store("b", code.do("+", record, offset), value)
+        writer.count(writer.admit(record, self._guide, self._steps))
+
+
+def _sound_guard(move: Move) -> Expr:
+    """The guard, false also where a fault would put an effect outside its domain."""
+    return expr.and_((move.guard, *(expr.not_(fault.condition) for fault in move.faults)))
+
+
+def _longest_switch(branches: list[Branch], at: int) -> tuple[int, int]:
+    """The variable whose value the most moves from here on ask for, and how many do."""
+    end, asked, pivot = (
+        at,
+        {s[0] for x in branches[at][0] if x.op is Op.EQ and (s := setting(x))},
+        0,
+    )
+    while end < len(branches):
+        if not (asked := asked & {s[0] for s in map(setting, branches[end][0]) if s}):
+            break
+        end, pivot = end + 1, min(asked)
+    return pivot, end - at
+
+
+def _sharing(branches: list[Branch], at: int) -> int:
+    """How many moves from here on have a part of their guards in common."""
+    end, common = at + 1, set(branches[at][0])
+    while end < len(branches) and (common := common.intersection(branches[end][0])):
+        end += 1
+    return end - at
+
+
+def _sorting(task: Task) -> list[tuple[int, Expr]]:
+    """Effects that sort the values of each set of interchangeable variables."""
+    effects: list[tuple[int, Expr]] = []
+    for group in task.alike:
+        values = [task.puzzle.var(number) for number in group]
+        for last in range(1, len(values)):
+            for i in range(last, 0, -1):
+                pair = values[i - 1 : i + 1]
+                values[i - 1 : i + 1] = expr.minimum(pair), expr.maximum(pair)
+        effects += zip(group, values)
+    return effects
+
+
+def _changes(task: Task, budget: Budget) -> list[Expr] | None:
+    """What each move adds to the guide, if it touches few of the guide's terms."""
+    assert task.guide
+    terms = [(c, x, expr.reads(x)) for c, x in expr.terms(task.guide)[0]]
+    changes = []
+    for move in task.puzzle.moves:
+        budget.check()
+        touched = [(c, x) for c, x, read in terms if not read.isdisjoint(dict(move.effects))]
+        if 2 * len(touched) > len(terms):
+            return None
+        known = {number: expr.const(value) for number, value in move.case}
+        before, after = Substitution(known), Substitution(known | dict(move.effects))
+        change = expr.linear(p for c, x in touched for p in ((c, after(x)), (-c, before(x))))
+        changes.append(_tabulated(change, task.puzzle))
+    return changes
+
+
+def _tabulated(total: Expr, puzzle: Puzzle) -> Expr:
+    """The sum, with the terms that read just one small variable as one table for it."""
+    pairs, constant = expr.terms(total)
+    by_variable: dict[int | None, list[tuple[int, Expr]]] = {}
+    for c, x in pairs:
+        first, *others = expr.reads(x)
+        small = not others and puzzle.variables[first].hi - puzzle.variables[first].lo < 64
+        by_variable.setdefault(first if small else None, []).append((c, x))
+    parts = by_variable.pop(None, [])
+    for number, own in by_variable.items():
+        assert number is not None
+        x, term = puzzle.var(number), expr.linear(own)
+        values = [Reading({number: value})(term) for value in range(x.lo, x.hi + 1)]
+        parts.append((1, expr.table(x, values, x.lo)))
+    return expr.linear(parts, constant)

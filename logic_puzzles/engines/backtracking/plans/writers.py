@@ -1,0 +1,254 @@
+"""Two spellings of the same straight-line code: Python, and LLVM's assembly.
+
+A value is the text of an operand, and always an integer. No user's text gets into the code.
+Both write two functions of `(a, i, b, j, k)`, `admit` and `entry`, each with one counter.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from typing import Any, Protocol
+
+Value = str
+
+
+class Writer(Protocol):
+    lines: list[str]
+    depth: int  # of open blocks
+
+    def function(self, name: str) -> AbstractContextManager[None]:
+        """A function that returns its counter, which starts at 0."""
+
+    def argument(self, name: str) -> Value: ...
+    def number(self, value: int) -> Value: ...
+    def binary(self, symbol: str, a: Value, b: Value) -> Value:
+        """One of `+ - * // % & | ^ << >> == != <= min max`; dividing by 0 gives 0."""
+
+    def select(self, test: Value, yes: Value, no: Value) -> Value: ...
+    def bit_count(self, value: Value) -> Value: ...
+    def table(self, values: tuple[int, ...], index: Value) -> Value: ...
+    def pick(self, items: Sequence[Value], index: Value) -> Value: ...
+    def load(self, buffer: str, index: Value) -> Value: ...
+    def store(self, buffer: str, index: Value, value: Value) -> None: ...
+    def admit(self, at: Value, guide: Value, steps: Value) -> Value: ...
+    def counter(self) -> Value: ...
+    def count(self, more: Value) -> None: ...
+    def when(self, test: Value) -> AbstractContextManager[None]: ...
+    def switch(self, value: Value, cases: Mapping[int, Callable[[], None]]) -> None: ...
+
+
+class PythonWriter:
+    def __init__(self) -> None:
+        self.lines: list[str] = []
+        self.depth = 0
+        self._tables: dict[tuple[int, ...], str] = {}
+
+    def compiled(self) -> Callable[..., int]:
+        names: dict[str, Any] = {name: values for values, name in self._tables.items()}
+        exec("\n".join(self.lines), names)
+        entry: Callable[..., int] = names["entry"]
+        return entry
+
+    def _say(self, line: str) -> None:
+        self.lines.append(" " * self.depth + line)
+
+    def _let(self, text: str) -> Value:
+        self._say(f"t{len(self.lines)} = {text}")
+        return f"t{len(self.lines) - 1}"
+
+    @contextmanager
+    def _block(self, header: str) -> Iterator[None]:
+        self._say(header)
+        self.depth += 1
+        length = len(self.lines)
+        yield
+        if len(self.lines) == length:
+            self._say("pass")
+        self.depth -= 1
+
+    @contextmanager
+    def function(self, name: str) -> Iterator[None]:
+        with self._block(f"def {name}(a, i, b, j, k):"):
+            self._say("n = 0")
+            yield
+            self._say("return n")
+
+    def argument(self, name: str) -> Value:
+        return name
+
+    def number(self, value: int) -> Value:
+        return f"{value:#x}"  # a decimal has a limit on its length
+
+    def binary(self, symbol: str, a: Value, b: Value) -> Value:
+        if symbol in ("min", "max"):
+            return self._let(f"{a} if {a} {'<' if symbol == 'min' else '>'} {b} else {b}")
+        return self._let(f"{b} and {a} {symbol} {b}" if symbol in "//%" else f"{a} {symbol} {b}")
+
+    def select(self, test: Value, yes: Value, no: Value) -> Value:
+        return self._let(f"{yes} if {test} else {no}")
+
+    def bit_count(self, value: Value) -> Value:
+        return self._let(f"({value}).bit_count()")
+
+    def table(self, values: tuple[int, ...], index: Value) -> Value:
+        return self.load(self._tables.setdefault(values, f"table{len(self._tables)}"), index)
+
+    def pick(self, items: Sequence[Value], index: Value) -> Value:
+        return self._let(f"({', '.join(items)},)[{index}]")
+
+    def load(self, buffer: str, index: Value) -> Value:
+        return self._let(f"{buffer}[{index}]")
+
+    def store(self, buffer: str, index: Value, value: Value) -> None:
+        self._say(f"{buffer}[{index}] = {value}")
+
+    def admit(self, at: Value, guide: Value, steps: Value) -> Value:
+        return self._let(f"admit(a, {guide}, b, {at}, {steps})")
+
+    def counter(self) -> Value:
+        return "n"
+
+    def count(self, more: Value) -> None:
+        self._say(f"n += {more}")
+
+    def when(self, test: Value) -> AbstractContextManager[None]:
+        return self._block(f"if {test}:")
+
+    def switch(self, value: Value, cases: Mapping[int, Callable[[], None]]) -> None:
+        keys = sorted(cases)
+        if len(keys) == 1:
+            with self.when(f"{value} == {keys[0]}"):
+                cases[keys[0]]()
+            return
+        half = len(keys) // 2
+        for header, part in (f"if {value} < {keys[half]}:", keys[:half]), ("else:", keys[half:]):
+            with self._block(header):
+                self.switch(value, {key: cases[key] for key in part})
+
+
+_INSTRUCTIONS = {"+": "add", "-": "sub", "*": "mul", "&": "and", "|": "or", "^": "xor"}
+_INSTRUCTIONS |= {"<<": "shl", ">>": "ashr", "==": "icmp eq", "!=": "icmp ne", "<=": "icmp sle"}
+_CALLS = {"min": "llvm.smin.i64", "max": "llvm.smax.i64", "//": "quotient", "%": "remainder"}
+_PRELUDE = """
+declare i64 @llvm.smin.i64(i64, i64)
+declare i64 @llvm.smax.i64(i64, i64)
+declare i64 @llvm.ctpop.i64(i64)
+define i64 @quotient(i64 %a, i64 %b) alwaysinline {
+  %zero = icmp eq i64 %b, 0
+  %d = select i1 %zero, i64 1, i64 %b
+  %q = sdiv i64 %a, %d
+  %r = srem i64 %a, %d
+  %inexact = icmp ne i64 %r, 0
+  %signs = xor i64 %r, %d
+  %opposed = icmp slt i64 %signs, 0
+  %high = and i1 %inexact, %opposed
+  %down = sext i1 %high to i64
+  %floor = add i64 %q, %down
+  %result = select i1 %zero, i64 0, i64 %floor
+  ret i64 %result
+}
+define i64 @remainder(i64 %a, i64 %b) alwaysinline {
+  %zero = icmp eq i64 %b, 0
+  %q = call i64 @quotient(i64 %a, i64 %b)
+  %whole = mul i64 %q, %b
+  %r = sub i64 %a, %whole
+  %result = select i1 %zero, i64 0, i64 %r
+  ret i64 %result
+}
+"""
+
+
+class LlvmWriter:
+    def __init__(self) -> None:
+        self.lines: list[str] = []
+        self.depth = 0
+        self._tables: dict[tuple[int, ...], str] = {}
+        self._scratch = 1  # the most items that one `pick` has had
+
+    def assembly(self) -> str:
+        tables = [
+            f"{name} = constant [{len(values)} x i64] [i64 {', i64 '.join(map(self.number, values))}]"
+            for values, name in self._tables.items()
+        ]
+        return "\n".join([_PRELUDE, *tables, *self.lines])
+
+    def _let(self, text: str) -> Value:
+        self.lines.append(f"%t{len(self.lines)} = {text}")
+        return f"%t{len(self.lines) - 1}"
+
+    def _address(self, buffer: str, index: Value) -> Value:
+        base = buffer if buffer.startswith("@") else f"%{buffer}"
+        return self._let(f"getelementptr inbounds i64, ptr {base}, i64 {index}")
+
+    @contextmanager
+    def function(self, name: str) -> Iterator[None]:
+        self.lines.append(f"define i64 @{name}(ptr %a, i64 %i, ptr %b, i64 %j, i64 %k) nounwind {{")
+        self.lines += ["%n = alloca i64", "", "store i64 0, ptr %n"]
+        scratch = len(self.lines) - 2
+        yield
+        self.lines[scratch] = f"%scratch = alloca [{self._scratch} x i64]"
+        self.lines.append(f"ret i64 {self.counter()}\n}}")
+
+    def argument(self, name: str) -> Value:
+        return f"%{name}"
+
+    def number(self, value: int) -> Value:
+        return str((value + (1 << 63)) % (1 << 64) - (1 << 63))
+
+    def binary(self, symbol: str, a: Value, b: Value) -> Value:
+        if symbol in _CALLS:
+            return self._let(f"call i64 @{_CALLS[symbol]}(i64 {a}, i64 {b})")
+        result = self._let(f"{_INSTRUCTIONS[symbol]} i64 {a}, {b}")
+        return self._let(f"zext i1 {result} to i64") if symbol.endswith("=") else result
+
+    def select(self, test: Value, yes: Value, no: Value) -> Value:
+        return self._let(f"select i1 {self._let(f'icmp ne i64 {test}, 0')}, i64 {yes}, i64 {no}")
+
+    def bit_count(self, value: Value) -> Value:
+        return self._let(f"call i64 @llvm.ctpop.i64(i64 {value})")
+
+    def table(self, values: tuple[int, ...], index: Value) -> Value:
+        return self.load(self._tables.setdefault(values, f"@table{len(self._tables)}"), index)
+
+    def pick(self, items: Sequence[Value], index: Value) -> Value:
+        self._scratch = max(self._scratch, len(items))
+        for position, item in enumerate(items):
+            self.store("scratch", str(position), item)
+        return self.load("scratch", index)
+
+    def load(self, buffer: str, index: Value) -> Value:
+        return self._let(f"load i64, ptr {self._address(buffer, index)}")
+
+    def store(self, buffer: str, index: Value, value: Value) -> None:
+        address = self._address(buffer, index)
+        self.lines.append(f"store i64 {value}, ptr {address}")
+
+    def admit(self, at: Value, guide: Value, steps: Value) -> Value:
+        return self._let(f"call i64 @admit(ptr %a, i64 {guide}, ptr %b, i64 {at}, i64 {steps})")
+
+    def counter(self) -> Value:
+        return self._let("load i64, ptr %n")
+
+    def count(self, more: Value) -> None:
+        total = self.binary("+", self.counter(), more)
+        self.lines.append(f"store i64 {total}, ptr %n")
+
+    @contextmanager
+    def when(self, test: Value) -> Iterator[None]:
+        flag, label = self._let(f"icmp ne i64 {test}, 0"), len(self.lines)
+        self.lines.append(f"br i1 {flag}, label %then{label}, label %end{label}\nthen{label}:")
+        self.depth += 1
+        yield
+        self.depth -= 1
+        self.lines.append(f"br label %end{label}\nend{label}:")
+
+    def switch(self, value: Value, cases: Mapping[int, Callable[[], None]]) -> None:
+        label = len(self.lines)
+        arms = " ".join(f"i64 {key}, label %case{label}.{i}" for i, key in enumerate(cases))
+        self.lines.append(f"switch i64 {value}, label %end{label} [{arms}]")
+        self.depth += 1
+        for i, write in enumerate(cases.values()):
+            self.lines.append(f"case{label}.{i}:")
+            write()
+            self.lines.append(f"br label %end{label}")
+        self.depth -= 1
+        self.lines.append(f"end{label}:")
