@@ -8,8 +8,8 @@ A *kernel* is a plain function `loop(data, fuel) -> int`, written once for both 
   microseconds at most, and returns `MORE` to be called again, or a code of its own. So limits and
   Ctrl-C are seen between calls, and the next call may be in the other tier.
 - It uses what Numba compiles without its run-time library: integers that stay within 64 bits,
-  floats, `range` with a constant step, `min`, `max`, `abs`, tuples, indexing from 0, integer constants of its module,
-  and other such functions. No slices, `len`, lists, `:=` or exceptions.
+  floats, `range` with a constant step, `min`, `max`, `abs`, tuples, indexing from 0, the numbers
+  that its module names, and other such functions. No slices, `len`, lists, `:=` or exceptions.
 """
 
 from logic_puzzles.engines.backtracking.machine.memory import I8, I16, I32, I64, Memory

@@ -12,7 +12,8 @@ import sys
 import tempfile
 import threading
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import lru_cache
 from pathlib import Path
 from typing import IO, Any
 
@@ -97,17 +98,23 @@ def kernel_code(kernel: Callable[..., int]) -> Code:
 
 
 def routine_code(routine: Routine) -> Code:
-    code = Code()
     if routine.compile_seconds < _IN_PROCESS:
-        code.load(lambda llvm: llvm.assemble(routine.llvm()))
-    else:
-        code.build(routine.llvm())
+        return _assembled(routine.llvm())
+    code = Code()
+    code.build(routine.llvm())
     return code
 
 
-def call(codes: list[Code], fields: list[Any], fuel: int) -> int:
+@lru_cache(16)  # a puzzle is often searched several times, as when its best plans are counted
+def _assembled(source: str) -> Code:
+    code = Code()
+    code.load(lambda llvm: llvm.assemble(source))
+    return code
+
+
+def call(codes: list[Code], fields: Iterable[Any], fuel: int) -> int:
     """Calls a kernel, whose routine's code comes after its own, without holding the GIL."""
-    words = [
+    words: list[Any] = [
         ctypes.addressof(ctypes.c_char.from_buffer(field))
         if isinstance(field, memoryview)
         else codes[1].address

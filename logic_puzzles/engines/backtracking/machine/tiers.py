@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from logic_puzzles.core.errors import Unsupported
@@ -16,7 +16,7 @@ MORE = 0
 _SLICE = 0.02  # seconds that one call of a kernel should take
 _LOAD_AFTER = 0.06  # seconds of interpreting that pay for loading LLVM
 _BUILD_AFTER = 0.4  # and for starting Numba, when the cache does not have the kernel
-_FIRST_FUEL = 256
+_FIRST_FUEL = 32
 
 Data = TypeVar("Data", bound=tuple[Any, ...])
 Kernel = Callable[[Any, int], int]
@@ -44,20 +44,31 @@ class Machine:
 
     def advance(self, kernel: Callable[[Data, int], int], data: Data) -> int:
         """Checks the limits, then calls the kernel once, for some tens of milliseconds at most."""
+        return self.advance_each(kernel, [data])[0]
+
+    def advance_each(self, kernel: Callable[[Data, int], int], lanes: Sequence[Data]) -> list[int]:
+        """As `advance`, for several parts of one search, each on its own thread if it is native."""
         self._run.budget.check()
-        native = self._native(kernel, data)
+        native = self._native(kernel, lanes[0])
         self.native = native is not None
         fuel = self._fuel.get((kernel, self.native), _FIRST_FUEL * (64 if native else 1))
         began = time.perf_counter()
-        code = (native or kernel)(data, fuel)
+        if native and len(lanes) > 1:
+            from concurrent.futures import ThreadPoolExecutor
+
+            with ThreadPoolExecutor(len(lanes) - 1) as pool:
+                others = [pool.submit(native, data, fuel) for data in lanes[1:]]
+                codes = [native(lanes[0], fuel), *(other.result() for other in others)]
+        else:
+            codes = [(native or kernel)(data, fuel) for data in lanes]
         took = time.perf_counter() - began
-        if code == MORE:
+        if MORE in codes or took > _SLICE:
             scale = min(4.0, _SLICE / max(took, 1e-6))
             self._fuel[kernel, self.native] = max(1, min(int(fuel * scale), 1 << 40))
         if not native:
             self._spent += took
             _interpreted[kernel] += took
-        return code
+        return codes
 
     def _native(self, kernel: Kernel, data: tuple[Any, ...]) -> Kernel | None:
         """The kernel in machine code, if that is worth having and is ready."""
@@ -65,8 +76,7 @@ class Machine:
         forced = tier == "native"
         if tier == "interpreter" or not (forced or sum(_interpreted.values()) > _LOAD_AFTER):
             return None
-        fields = list(_flatten(data))
-        routine: Any = next(filter(callable, fields), None)
+        routine: Any = next(filter(callable, _flatten(data)), None)
         if routine and not forced and self._spent < min(routine.compile_seconds / 2, _BUILD_AFTER):
             return None
         from logic_puzzles.engines.backtracking.machine import loader
@@ -89,7 +99,7 @@ class Machine:
                 raise Unsupported(f"machine code is unavailable: {failure}")
             self._run.budget.check()
             time.sleep(0.01)
-        return lambda _, fuel: loader.call(codes, fields, fuel)
+        return lambda lane, fuel: loader.call(codes, _flatten(lane), fuel)
 
 
 def _flatten(data: tuple[Any, ...]) -> Iterator[Any]:

@@ -199,7 +199,7 @@ class BestFirst:
                 self._records,
                 self._status,
             )
-            code = search.advance(best_first, data)
+            [code] = search.advance(best_first, data)
             if code == FOUND:
                 search.offer(self.memo.plan_to(self._status[_BEST_STATE]))
             yield

@@ -107,7 +107,7 @@ def search_in_layers(search: Search) -> Slices:
     code = MORE
     while code != DONE and not search.run.proved:
         memo.make_room(_BATCH + space.most)
-        code = search.advance(breadth_first, Sweep(space, memo.store, records, parents, status))
+        [code] = search.advance(breadth_first, Sweep(space, memo.store, records, parents, status))
         search.prove((status[_STEPS] + 1) * space.cheapest)
         if code == FOUND:
             search.offer(memo.plan_to(status[_BEST_STATE]))

@@ -1,24 +1,17 @@
 """The strategies that look for the best plan depth first."""
 
-from logic_puzzles.engines.backtracking.plans.depth_first import (
-    BEYOND,
-    LIMIT,
-    NOT_BACK,
-    OFF_PATH,
-    WANTED,
-    Walker,
-)
+from logic_puzzles.core.budget import cores
+from logic_puzzles.engines.backtracking.plans.depth_first import NOT_BACK, OFF_PATH, Walker
 from logic_puzzles.engines.backtracking.plans.space import INFINITY, Search, Slices
 
 
 def improve(search: Search, walker: Walker, bounded: bool) -> Slices:
     """Offers each plan that beats the best. If `bounded`, drops a path as dear as the best."""
-    run, status = search.run, walker.status
-    plans = walker.walk()
+    run, plans = search.run, walker.walk()
     while not run.proved:
-        status[WANTED] = search.best - 1
+        walker.wanted = search.best - 1
         if bounded and not search.space.goes_on:
-            status[LIMIT] = min(status[LIMIT], status[WANTED])
+            walker.limit = min(walker.limit, walker.wanted)
         plan = next(plans, False)
         if plan is False:
             return
@@ -33,13 +26,17 @@ def deepen(search: Search, tree_like: bool) -> Slices:
 
     `tree_like` says that states seldom repeat and no move is free, so the path need not be watched.
     """
-    run = search.run
+    run, puzzle = search.run, search.puzzle
+    may_fault = puzzle.faults or any(
+        move.faults for move in puzzle.moves
+    )  # threads share its report
+    threads = run.options.threads or cores() if tree_like and not may_fault else 1
     limit, stride, last_round = max(search.start_guide, run.bound or 0), 0, 0
     while True:
         before = run.nodes
-        walker = Walker(search, NOT_BACK if tree_like else OFF_PATH, limit)
+        walker = Walker(search, NOT_BACK if tree_like else OFF_PATH, limit, threads=threads)
         yield from improve(search, walker, bounded=True)
-        beyond = walker.status[BEYOND]
+        beyond = walker.beyond
         if run.proved or search.best <= limit + 1 or beyond == INFINITY:
             return
         search.prove(beyond)

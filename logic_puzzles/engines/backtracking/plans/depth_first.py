@@ -12,6 +12,7 @@ from logic_puzzles.engines.backtracking.plans.memo import (
     SIZE,
     Memo,
     Store,
+    hash_of,
     improves,
     number_of,
     same,
@@ -37,12 +38,11 @@ GUIDE = 3
 FRAME = 4
 
 # The status of a walk.
-DEPTH = 0
-LIMIT = 1  # on the price of a plan
-BEYOND = 2  # the least rank that the limit has turned away
-WANTED = 3  # the highest loss to report
-COUNT = 4  # of plans, where they are counted and not reported; else -1
-_TICKET = 5
+_DEPTH = 0
+_LIMIT = 1  # on the price of a plan
+_BEYOND = 2  # the least rank that the limit has turned away
+_WANTED = 3  # the highest loss to report
+_COUNT = 4  # of plans, where they are counted and not reported; else -1
 
 # How a walk keeps from going round in circles, or astray.
 NOT_BACK = 0  # it only refuses to undo the last move, which is enough under a tight limit
@@ -128,8 +128,7 @@ def _refused(data: Walk, depth: int, at: int, paid: int) -> bool:
         ):
             return True
         if depth == _SHARED_DEPTH:
-            data.status[_TICKET] += 1
-            return data.status[_TICKET] % data.shares != data.share
+            return (hash_of(records, at + HEAD, store.width) >> 32) % data.shares != data.share
         return False
     if data.mode == MEMO:
         return depth > 0 and improves(store, records, at + HEAD, paid) < 0
@@ -142,7 +141,7 @@ def _refused(data: Walk, depth: int, at: int, paid: int) -> bool:
 
 def depth_first(data: Walk, fuel: int) -> int:
     space, records, frames, status = data.space, data.stack.records, data.stack.frames, data.status
-    depth, limit, beyond = status[DEPTH], status[LIMIT], status[BEYOND]
+    depth, limit, beyond = status[_DEPTH], status[_LIMIT], status[_BEYOND]
     frame = depth * FRAME
     cursor, end, spent, guide = (
         frames[frame + CURSOR],
@@ -184,12 +183,12 @@ def depth_first(data: Walk, fuel: int) -> int:
             code = FULL
         if data.mode == MEMO and data.store.counts[SIZE] == data.store.capacity:
             code = FULL
-        if paid + score <= status[WANTED]:
-            if status[COUNT] < 0:
+        if paid + score <= status[_WANTED]:
+            if status[_COUNT] < 0:
                 code = FOUND
             else:
-                status[COUNT] += 1
-    frames[frame + CURSOR], status[DEPTH], status[BEYOND] = cursor, depth, beyond
+                status[_COUNT] += 1
+    frames[frame + CURSOR], status[_DEPTH], status[_BEYOND] = cursor, depth, beyond
     space.news[NODES] += nodes
     return code
 
@@ -215,8 +214,26 @@ class Stacker:
         return self.stack
 
 
+class _Lane:
+    """The part of a walk that one thread makes."""
+
+    def __init__(self, search: Search, mode: int, status: memoryview) -> None:
+        self._memory, self.status, self._stacker = search.memory, status, Stacker(search)
+        groups = search.puzzle.never_repeat or [tuple(range(len(search.puzzle.variables)))]
+        count = len(groups) if mode in (OFF_PATH, MAPPED) else 0
+        masks = self._memory.of(word for group in groups for word in search.packing.masks(group))
+        heads, links = self._memory.zeros(count << _BUCKET_BITS, 32), self._memory.zeros(1, 32)
+        self._path = Path(count, masks, heads, links)
+
+    def make_room(self) -> tuple[Stack, Path]:
+        stack, path = self._stacker.make_room(self.status[_DEPTH]), self._path
+        if (wanted := stack.frame_room // FRAME * path.groups) > len(path.links):
+            self._path = path._replace(links=self._memory.grown(path.links, wanted))
+        return stack, self._path
+
+
 class Walker:
-    """One walk, whose `status` may be changed between the plans that it yields."""
+    """One walk. Its `limit` and `wanted` may be lowered between the plans that it yields."""
 
     def __init__(
         self,
@@ -226,46 +243,36 @@ class Walker:
         wanted: int = INFINITY,
         memo: Memo | None = None,
         marks: memoryview | None = None,
-        share: tuple[int, int] = (0, 1),
+        threads: int = 1,
     ) -> None:
-        self._search, self._mode, self._share, memory = search, mode, share, search.memory
-        self._stacker = Stacker(search)
+        self._search, self._mode, self._threads = search, mode, threads
+        self.limit, self.wanted = limit, wanted
+        self.beyond, self.count = INFINITY, 0
         self._memo = Memo(search, priced=True) if memo is None else memo
-        self._marks = marks or memory.zeros(len(self._memo), 8)
-        puzzle = search.puzzle
-        groups = puzzle.never_repeat or [tuple(range(len(puzzle.variables)))]
-        count = len(groups) if mode in (OFF_PATH, MAPPED) else 0
-        masks = memory.of(word for group in groups for word in search.packing.masks(group))
-        self._path = Path(
-            count, masks, memory.zeros(count << _BUCKET_BITS, 32), memory.zeros(1, 32)
-        )
-        self.status = memory.of([0, limit, INFINITY, wanted, -1, 0])
+        self._marks = marks or search.memory.zeros(len(self._memo), 8)
 
-    def walk(self) -> Iterator[Answer | None]:
+    def walk(self, counting: bool = False) -> Iterator[Answer | None]:
         """The plans within the limit that are wanted, with None between slices of the work."""
-        search, status, code = self._search, self.status, MORE
-        while code != DONE:
-            stack = self._stacker.make_room(status[DEPTH])
-            if (wanted := stack.frame_room // FRAME * self._path.groups) > len(self._path.links):
-                self._path = self._path._replace(
-                    links=search.memory.grown(self._path.links, wanted)
-                )
-            if self._mode == MEMO:
+        search, mode = self._search, self._mode
+        first = [0, self.limit, INFINITY, self.wanted, 0 if counting else -1]
+        lanes = {i: _Lane(search, mode, search.memory.of(first)) for i in range(self._threads)}
+        while lanes:
+            if mode == MEMO:
                 self._memo.make_room(1)
-            data = Walk(
-                search.space,
-                stack,
-                self._path,
-                self._memo.store,
-                self._marks,
-                self._mode,
-                *self._share,
-                status,
-            )
-            code = search.advance(depth_first, data)
-            if code == FOUND:
-                yield tuple(
-                    stack.records[_record_of(data, d) + ACTION] for d in range(2, status[DEPTH] + 1)
+            space, store, marks = search.space, self._memo.store, self._marks
+            parts = [
+                Walk(space, *lane.make_room(), store, marks, mode, i, self._threads, lane.status)
+                for i, lane in lanes.items()
+            ]
+            for part in parts:
+                part.status[_LIMIT], part.status[_WANTED] = self.limit, self.wanted
+            for part, code in zip(parts, search.advance(depth_first, *parts)):
+                self.beyond, self.count = (
+                    min(self.beyond, part.status[_BEYOND]),
+                    part.status[_COUNT],
                 )
-            else:
-                yield None
+                if code == DONE:
+                    del lanes[part.share]
+                depths = range(2, part.status[_DEPTH] + 1)
+                actions = (part.stack.records[_record_of(part, d) + ACTION] for d in depths)
+                yield tuple(actions) if code == FOUND else None

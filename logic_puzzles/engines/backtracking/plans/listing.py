@@ -7,7 +7,7 @@ from logic_puzzles.core.errors import Stopped
 from logic_puzzles.core.puzzle import Answer
 from logic_puzzles.core.run import Run
 from logic_puzzles.engines.backtracking.plans.best_first import BestFirst
-from logic_puzzles.engines.backtracking.plans.depth_first import COUNT, MAPPED, OFF_PATH, Walker
+from logic_puzzles.engines.backtracking.plans.depth_first import MAPPED, OFF_PATH, Walker
 from logic_puzzles.engines.backtracking.plans.estimates import LEANS_ON_ESTIMATE
 from logic_puzzles.engines.backtracking.plans.memo import Memo
 from logic_puzzles.engines.backtracking.plans.space import INFINITY, WAS_CUT, Search
@@ -30,9 +30,8 @@ def count(run: Run, loss: int | None) -> int:
     search, walker, counted = _prepare(run, loss, counting=True)
     if counted is not None:
         return counted
-    walker.status[COUNT] = 0
-    for _ in walker.walk():
-        run.counted = walker.status[COUNT]
+    for _ in walker.walk(counting=True):
+        run.counted = walker.count
     _refuse_if_cut(search)
     return run.counted
 
@@ -76,7 +75,7 @@ def _prepare(run: Run, loss: int | None, counting: bool) -> tuple[Search, Walker
     counted = ways(search, memo, priced, wanted)
     mode = MAPPED if priced or counted else OFF_PATH
     walker = Walker(search, mode, limit, wanted, memo, counted.marks if counted else None)
-    return search, walker, counted.count if counted else None
+    return search, walker, counted.total if counted else None
 
 
 def _least_prices(run: Run, loss: int) -> tuple[Search, Memo]:

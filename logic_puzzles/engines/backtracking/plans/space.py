@@ -115,11 +115,9 @@ class Search:
         best = self.run.best
         return INFINITY if best is None or best.loss is None else best.loss
 
-    def advance(
-        self, kernel: Callable[[Any, int], int], data: Any, machine: Machine | None = None
-    ) -> int:
-        code = (machine or self.machine).advance(kernel, data)
-        news = data.space.news
+    def advance(self, kernel: Callable[[Any, int], int], *lanes: Any) -> list[int]:
+        codes = self.machine.advance_each(kernel, lanes)
+        news = self.space.news
         self.run.nodes += news[NODES]
         news[NODES] = 0
         if news[FAULTED]:
@@ -127,7 +125,7 @@ class Search:
             raise AssertionError("the evaluator does not see the search's fault")
         if news[TOO_DEAR]:
             raise PuzzleError(f"overflow: the prices of a plan pass {ARITHMETIC_LIMIT:,}")
-        return code
+        return codes
 
     def offer(self, answer: Answer) -> None:
         if self.leans:

@@ -72,9 +72,11 @@ class SuccessorCode:
             if task.cutoff:
                 writer.count(code.do("*", code.value(task.cutoff), CUT))
             with self._only_if([expr.not_(task.cutoff or FALSE)]):
-                score = [code.value(x) for x in (puzzle.goal, puzzle.loss or FALSE)]
+                goal, loss = code.value(puzzle.goal), code.value(puzzle.loss or FALSE)
                 writer.store(
-                    "b", code.do("+", record, SCORE), writer.select(*score, writer.number(NO_GOAL))
+                    "b",
+                    code.do("+", record, SCORE),
+                    writer.select(goal, loss, writer.number(NO_GOAL)),
                 )
                 if task.guide and self._changes is None:
                     change = code.do("-", code.value(task.guide), writer.argument("i"))

@@ -108,7 +108,7 @@ def count_ways(data: Tally, fuel: int) -> int:
 
 
 class Ways(NamedTuple):
-    count: int
+    total: int
     marks: memoryview  # DEAD for each state of the memo from which no plan goes on
 
 
@@ -129,7 +129,7 @@ def ways(search: Search, memo: Memo, tight: bool, wanted: int) -> Ways | None:
             data = Tally(
                 search.space, stack, memo.store, marks, counts, limbs, int(tight), wanted, depth
             )
-            code = search.advance(count_ways, data)
+            [code] = search.advance(count_ways, data)
         if code == _CYCLIC:
             return None
         if code == DONE:

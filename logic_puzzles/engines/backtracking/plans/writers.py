@@ -166,8 +166,8 @@ class LlvmWriter:
 
     def assembly(self) -> str:
         tables = [
-            f"{name} = constant [{len(values)} x i64] [i64 {', i64 '.join(map(self.number, values))}]"
-            for values, name in self._tables.items()
+            f"{name} = constant [{len(row)} x i64] [i64 {', i64 '.join(map(self.number, row))}]"
+            for row, name in self._tables.items()
         ]
         return "\n".join([_PRELUDE, *tables, *self.lines])
 

@@ -1,0 +1,1 @@
+"""Random rule files, each with a twin in Python, and a brute force that knows only the twin."""
