@@ -2,27 +2,29 @@
 
 import sys
 from collections.abc import Callable
+from functools import cmp_to_key
 from itertools import combinations, groupby
 from math import comb
 from typing import NamedTuple
 
 from logic_puzzles.core import expr
 from logic_puzzles.core.errors import PuzzleError
-from logic_puzzles.core.expr import TRUE
+from logic_puzzles.core.expr import TRUE, Expr
 from logic_puzzles.core.puzzle import INT_LIMIT
 from logic_puzzles.core.values import DIRECTIONS, Grid, Set, literal
 from logic_puzzles.language import limits
 from logic_puzzles.language.arithmetic import combine, total
-from logic_puzzles.language.comparison import all_different, equal, less
+from logic_puzzles.language.boards import board
+from logic_puzzles.language.comparison import all_different, as_set, equal, less
 from logic_puzzles.language.context import Context, Mismatch, Undefined
 from logic_puzzles.language.symbolic import (
-    Array,
     Choice,
     Filtered,
     Runs,
     Value,
     as_expr,
-    as_key,
+    as_keys,
+    as_list,
     boolean,
     entries,
     is_constant,
@@ -32,6 +34,7 @@ from logic_puzzles.language.symbolic import (
     listed,
     over,
     pick,
+    select,
     settled,
     show,
     size_of,
@@ -59,24 +62,25 @@ def _extreme(largest: bool) -> Function:
         context.need(expr.or_(present for present, _ in found), "the collection is empty")
         if all(present is TRUE and isinstance(item, int) for present, item in found):
             return (max if largest else min)(item for _, item in found)
+        context.spend(8 * len(found))
         if all(is_number(item) for _, item in found):
-            numbers = [as_expr(context, item) for _, item in found]
-            context.spend(6 * len(numbers))
-            absent = expr.const(
-                min(x.lo for x in numbers) if largest else max(x.hi for x in numbers)
-            )
-            numbers = [expr.if_(present, x, absent) for (present, _), x in zip(found, numbers)]
-            return settled((expr.maximum if largest else expr.minimum)(numbers))
+            return _extreme_number(context, found, largest)
         seen, best = found[0]
         for present, item in found[1:]:
             better = less(context, best, item) if largest else less(context, item, best)
-            best = pick(
-                context, expr.and_((present, expr.or_((expr.not_(seen), better)))), item, best
-            )
-            seen = expr.or_((seen, present))
+            takes_over = expr.and_((present, expr.or_((expr.not_(seen), better))))
+            seen, best = expr.or_((seen, present)), pick(context, takes_over, item, best)
         return best
 
     return Function(call, range(1, sys.maxsize))
+
+
+def _extreme_number(context: Context, found: list[tuple[Expr, Value]], largest: bool) -> Value:
+    """An item that is absent stands in as a number that cannot win."""
+    numbers = [as_expr(context, item) for _, item in found]
+    loser = expr.const(min(x.lo for x in numbers) if largest else max(x.hi for x in numbers))
+    numbers = [expr.if_(present, x, loser) for (present, _), x in zip(found, numbers)]
+    return settled((expr.maximum if largest else expr.minimum)(numbers))
 
 
 def _sum(context: Context, node: Node, collection: Value) -> Value:
@@ -94,6 +98,7 @@ def _sum(context: Context, node: Node, collection: Value) -> Value:
 def _product(context: Context, node: Node, collection: Value) -> Value:
     result: Value = 1
     for present, item in entries(context, collection):
+        context.spend(1)
         result = combine(context, "*", result, pick(context, present, item, 1), node)
     return result
 
@@ -101,6 +106,7 @@ def _product(context: Context, node: Node, collection: Value) -> Value:
 def _quantifier(every: bool) -> Function:
     def call(context: Context, _: Node, collection: Value) -> Value:
         found = entries(context, collection)
+        context.spend(2 * len(found))
         exceptions = expr.or_(
             expr.and_((present, expr.eq(truth(context, item), not every)))
             for present, item in found
@@ -118,6 +124,8 @@ def _len(context: Context, node: Node, collection: Value) -> Value:
             return settled(expr.linear((1, present) for present, _ in entries(context, collection)))
         case range() | list() | Set() | str():
             return size_of(collection)
+        case Grid():
+            return len(collection.rows)
     return len(entries(context, collection))
 
 
@@ -127,8 +135,9 @@ def _int(context: Context, node: Node, value: Value) -> Value:
     if not isinstance(value, str):
         return int(value) if isinstance(value, int) else as_expr(context, value)
     if len(value) > limits.DIGITS:
-        raise limits.exceeded("the digits of a number", limits.DIGITS, None)
+        raise limits.exceeded("the digits of a number", limits.DIGITS)
     try:
+        context.spend(len(value) // 50)
         return int(value)
     except ValueError:
         raise Undefined(f"{show(value)} is not a number") from None
@@ -161,8 +170,8 @@ def _runs(context: Context, _: Node, collection: Value) -> Value:
 
 
 def _subsets(context: Context, _: Node, collection: Value, sizes: Value) -> Value:
-    members = list(Set(map(as_key, items(context, collection))))
-    wanted = list(Set(map(as_key, [sizes] if is_number(sizes) else items(context, sizes))))
+    members = list(Set(as_keys(items(context, collection))))
+    wanted = list(Set(as_keys([sizes] if is_number(sizes) else items(context, sizes))))
     if not all(isinstance(size, int) for size in wanted):
         raise Mismatch("the sizes of subsets are numbers", hint="write `subsets(items, 1..2)`")
     wanted = [size for size in wanted if 0 <= size <= len(members)]
@@ -170,55 +179,68 @@ def _subsets(context: Context, _: Node, collection: Value, sizes: Value) -> Valu
     for size in wanted:
         planned += comb(len(members), min(size, len(members) - size, 64)) * (size + 1)
         context.room_for(planned)
+    context.spend(planned // 4)
     return [Set(subset) for size in wanted for subset in combinations(members, size)]
-
-
-def board(context: Context, grid: Value) -> dict[Value, Value]:
-    """A grid, a rectangular list of lists or an array, from its cells to what they hold."""
-    if isinstance(grid, Array):
-        return dict(zip(grid.variables, items(context, grid)))
-    if isinstance(grid, dict):
-        context.room_for(len(grid))
-        return grid
-    if not isinstance(grid, list) or not all(isinstance(row, list | str) for row in grid):
-        raise Mismatch(
-            f"a grid should stand here, not {kind(grid)}",
-            hint='declare it as `param name: grid("ALPHABET") = ...`',
-        )
-    for r, row in enumerate(grid):
-        if len(row) != len(grid[0]):
-            raise PuzzleError(
-                f"this is no grid: row {r} has {len(row)} items, and row 0 has {len(grid[0])}"
-            )
-    context.room_for(sum(map(len, grid)))
-    return {(r, c): item for r, row in enumerate(grid) for c, item in enumerate(row)}
 
 
 def _find(context: Context, node: Node, grid: Value, what: Value) -> Value:
     if isinstance(what, Choice):
-        return over(context, what, lambda each: _find(context, node, grid, each))
-    wanted = [what, *what] if isinstance(what, str) else [what]
-    held = board(context, grid)
-    context.spend(len(held) * len(wanted) // 2)
-    tests = {cell: expr.or_(equal(context, item, w) for w in wanted) for cell, item in held.items()}
-    cells = [cell for cell, test in tests.items() if test is not expr.FALSE]
-    if any(tests[cell] is not TRUE for cell in cells):
-        context.need(
-            expr.eq(expr.linear((1, tests[cell]) for cell in cells), 1), "no one cell holds it"
-        )
-        found: Value = cells[0]
-        for cell in cells[1:]:
-            found = pick(context, tests[cell], cell, found)
-        return found
+        return over(context, what, lambda each: _one_cell(context, node, grid, each, Undefined))
+    return _one_cell(context, node, grid, what, PuzzleError if is_constant(grid) else Undefined)
+
+
+def _one_cell(
+    context: Context, node: Node, grid: Value, what: Value, failure: type[PuzzleError]
+) -> Value:
+    tests = _holders(context, grid, what)
+    cells = list(tests)
+    if any(test is not TRUE for test in tests.values()):
+        count = expr.linear((1, test) for test in tests.values())
+        context.need(expr.eq(count, 1), "no one cell holds it")
+        which = expr.clamp(expr.linear(enumerate(tests.values())), 0, len(cells) - 1)
+        return select(context, which, cells[which.lo : which.hi + 1])
     if len(cells) == 1:
         return cells[0]
     where = f": {', '.join(map(show, cells[:5]))}" if cells else ""
     message = f"`{node.text}` needs one cell that holds {show(what)}, and finds {len(cells)}{where}"
-    place = None
     if isinstance(grid, Grid) and grid.places:
         row, column = cells[1] if cells else (0, 0)
-        place = grid.places[row]._replace(column=grid.places[row].column + column)
-    raise (PuzzleError if is_constant(grid) else Undefined)(message, place)
+        raise failure(message, grid.places[row]._replace(column=grid.places[row].column + column))
+    raise failure(message)
+
+
+def _holders(context: Context, grid: Value, what: Value) -> dict[Value, Expr]:
+    """The cells that may hold `what` or one of its characters, each with the condition."""
+    held = board(context, grid)
+    if isinstance(grid, Grid) and isinstance(what, str):
+        context.spend(len(what) // 4)
+        characters = set(what)
+        return {cell: TRUE for cell, item in held.items() if item in characters}
+    wanted = [what, *what] if isinstance(what, str) else [what]
+    context.spend(2 * len(held) * len(wanted))
+    tests = {cell: expr.or_(equal(context, item, w) for w in wanted) for cell, item in held.items()}
+    return {cell: test for cell, test in tests.items() if test is not expr.FALSE}
+
+
+def _zip(context: Context, _: Node, *collections: Value) -> Value:
+    return weigh(context, list(zip(*(items(context, each) for each in collections))))
+
+
+def _enumerate(context: Context, _: Node, collection: Value, first: Value = 0) -> Value:
+    if not isinstance(first, int):
+        raise Mismatch("`enumerate` counts from a fixed number")
+    return weigh(context, list(enumerate(items(context, collection), first)))
+
+
+def _sorted(context: Context, _: Node, collection: Value) -> Value:
+    def order(a: Value, b: Value) -> int:
+        context.spend(1)
+        return -1 if less(context, a, b) is TRUE else 0  # sorting asks only whether a < b
+
+    found = items(context, collection)
+    if not is_constant(found):
+        raise Mismatch("`sorted` cannot take what depends on the state")
+    return sorted(found, key=cmp_to_key(order))
 
 
 CONSTANTS: dict[str, Value] = {
@@ -242,6 +264,13 @@ FUNCTIONS = {
     "distinct": Function(_distinct, range(1, sys.maxsize)),
     "runs": Function(_runs),
     "subsets": Function(_subsets, range(2, 3)),
+    "zip": Function(_zip, range(1, sys.maxsize)),
+    "enumerate": Function(_enumerate, range(1, 3)),
+    "sorted": Function(_sorted),
+    "reversed": Function(lambda context, _, each: as_list(entries(context, each)[::-1])),
+    "list": Function(lambda context, _, each: as_list(entries(context, each))),
+    "set": Function(lambda context, _, each: as_set(context, entries(context, each))),
+    "tuple": Function(lambda context, _, each: weigh(context, tuple(items(context, each)))),
     "cells": Function(lambda context, _, grid: list(board(context, grid))),
     "find": Function(_find, range(2, 3)),
 }

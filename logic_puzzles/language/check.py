@@ -10,22 +10,23 @@ from typing import NamedTuple
 from logic_puzzles.core.errors import did_you_mean
 from logic_puzzles.language import limits
 from logic_puzzles.language.builtins import CONSTANTS, FUNCTIONS
-from logic_puzzles.language.layout import DECLARATIONS
+from logic_puzzles.language.layout import DIRECTIVES
+from logic_puzzles.language.mistakes import on_first_word
+from logic_puzzles.language.outline import check_outline
 from logic_puzzles.language.syntax import Node
 
-DIRECTIVES = ("draw", "show")
 _FOREIGN = {
     "true": "write `True`",
     "false": "write `False`",
     "range": "write `0..n - 1` for `range(n)`; a range includes both its ends",
     "None": "there is no `None`; an `enum` can declare a symbol for it",
-    "enumerate": "loop over the positions: `for i in 0..len(items) - 1`",
-    "zip": "loop over the positions: `for i in 0..len(items) - 1`",
-    "set": "write `{x for x in items}`",
-    "list": "write `[x for x in items]`",
+    "was": "only a `draw` or `show` line can read the state before",
+    "grid": 'only a parameter is a grid: `param name: grid("ALPHABET") = ...`',
+    "count": "write `sum(CONDITION for x in items)`",
+    "all_different": "write `distinct(...)`",
+    "combinations": "write `subsets(items, size)`",
     "steps": "only a cut-off knows `steps`; a `state` variable can count moves",
 }
-_WITH_MOVES = ("state", "move", "always", "never", "goal", "estimate")
 
 
 class Name(NamedTuple):
@@ -33,66 +34,38 @@ class Name(NamedTuple):
     arity: int | None = None  # of a function
     reads_state: bool = False
     depth: int = 0  # how deep evaluating it may nest
+    reads_parameter: bool = False  # directly, and not just in the declaration of a variable
 
 
 class Checker:
-    def __init__(self) -> None:
-        self.names: dict[str, Name] = {}
+    def __init__(self, names: dict[str, Name] | None = None) -> None:
+        self.names = names or {}
+        self.settled: set[Node] = set()  # the lines that read no parameter
         self._later: set[str] = set()
+        # What the declaration in hand has been seen to do:
         self._state_read: Node | None = None
+        self._parameter_read = False
         self._depth = 0
         self._in_picture = False
 
     def file(self, root: Node) -> None:
-        self._later = {d.args[0].value for d in root.args if d.kind in ("param", "define", "enum")}
-        for declaration in root.args:
-            self._declaration(declaration)
-        self._whole(root)
-
-    def _whole(self, root: Node) -> None:
-        def lines(*kinds: str) -> list[Node]:
-            return [d for d in root.args if d.kind in kinds]
-
-        objectives = lines("maximize", "minimize")
-        repeated = [objectives, lines("estimate")]
-        repeated += [[d for d in lines("directive") if d.args[0].value == w] for w in DIRECTIVES]
-        for kinds in ("move",), ("always", "require"):
-            by_name: dict[str, list[Node]] = {}
-            for line in lines(*kinds):
-                if line.args[0]:
-                    by_name.setdefault(line.args[0].value, []).append(line)
-            for name, same in by_name.items():
-                if same[1:]:
-                    raise same[1].error(f"`{name}` is declared twice", "give each its own name")
-        for same in repeated:
-            if same[1:]:
-                raise same[1].error(f"line {same[0].place.line} has said this already", "keep one")
-        if lines("unknown") or (lines("require") and not lines("state")):
-            for line in lines(*_WITH_MOVES):
-                hint = (
-                    "write `require`"
-                    if line.kind in ("always", "goal")
-                    else "use `state` throughout"
-                )
-                raise line.error(f"a puzzle of `unknown`s has no `{line.kind}` line", hint)
-            return
-        for line in lines("require"):
-            raise line.error("`require` is for puzzles without moves", "write `always` or `goal`")
-        if not lines("goal"):
-            hint = "add a line such as `goal x == 9`, or use `unknown` and `require` lines"
-            raise (root.args or [root])[-1].error("this puzzle has no goal", hint)
-        if objectives and lines("estimate"):
-            message = "`estimate` bounds the prices, which do not count when there is an objective"
-            raise lines("estimate")[0].error(message, "remove it")
+        self._later = {name.value for line in root.args for name in _declared_by(line)}
+        for line in root.args:
+            self._state_read, self._parameter_read, self._depth = None, False, 0
+            self._in_picture = line.kind == "directive"
+            self._declaration(line)
+            if not self._parameter_read:
+                self.settled.add(line)
+        check_outline(root)
 
     def _declaration(self, node: Node) -> None:
-        self._state_read, self._depth = None, 0
         match node.kind, node.args:
             case "param", [name, domain, default]:
-                if domain and domain.kind == "call" and domain.args[0].value == "grid":
-                    domain.kind, domain.args = "grid", arguments(domain.args[1])
+                is_call = domain and domain.kind == "call"
+                if is_call and domain.args[0].value == "grid" and not self._is_function("grid"):
+                    domain.kind, domain.args = "grid", _arguments(domain.args[1])
                 self._constant([domain, default], "a parameter", set())
-                self._declare(name, Name("param"))
+                self._declare(name, Name("param", reads_parameter=True))
             case "enum", [name, members]:
                 inside = members.args[0] if members.kind == "curly" else None
                 if not inside or inside.kind != "items":
@@ -101,70 +74,86 @@ class Checker:
                 node.args = [name, *inside.args]
                 for symbol in inside.args:
                     self._declare(symbol, Name("symbol"))
-            case "define", [name, signature, body]:
-                given = _new_names(arguments(signature.args[0])) if signature else None
-                node.value = given
-                self.expression(body, set(given or ()))
-                depth = body.depth + self._depth + 1 if signature or self._state_read else 0
-                if depth > limits.NESTING:
-                    raise limits.exceeded("nesting", limits.NESTING, node.place)
-                arity = None if given is None else len(given)
-                self._declare(name, Name("let", arity, bool(self._state_read), depth))
+            case "define", _:
+                self._define(node, *node.args)
             case "state" | "unknown", [slots, domain, *start]:
                 self._variables(node, slots.args, domain, start)
-            case "move", [_, signature, guard, price, body]:
-                clauses = [_as_clause(p) for p in arguments(signature and signature.args[0])]
-                node.args[1] = Node(
-                    "signature", list(clauses), None, node.file, node.start, node.end
-                )
-                if len(clauses) > limits.NESTING:
-                    raise limits.exceeded("a move's parameters", limits.NESTING, node.place)
-                scope: set[str] = set()
-                for clause in clauses:
-                    self._constant(clause.args[1:], "the choices of a move's parameter", scope)
-                    scope |= _bind(clause.args[0])
-                for part in filter(None, (guard, price)):
-                    self.expression(part, scope)
-                self._block(body, scope)
+            case "move", _:
+                self._move(node)
             case "never", [items]:
-                for item in items.args:
-                    self._target(item, set(), "`never repeat` takes state variables")
-                    self._constant(item.args[1:], "this index", set())
-            case "directive", [name, body]:
-                if name.value not in DIRECTIVES:
-                    hint = did_you_mean(name.value, (*DECLARATIONS, *DIRECTIVES))
-                    raise name.error(f"a line cannot start with `{name.value}`", hint)
-                self._in_picture = True
-                self.expression(body, set())
-                self._in_picture = False
+                self._never_repeat(items)
+            case "directive", [name, _] if name.value not in DIRECTIVES:
+                message = f"a line cannot start with `{name.value}`"
+                raise name.error(message, on_first_word(name.value))
             case _:
                 self.expression(node.args[-1], set())
 
+    def _is_function(self, word: str) -> bool:
+        return word in self.names and self.names[word].arity is not None
+
+    def _define(self, node: Node, name: Node, signature: Node | None, body: Node) -> None:
+        """Leaves the names of a function's arguments as the node's value."""
+        given = node.value = _new_names(_arguments(signature.args[0])) if signature else None
+        self.expression(body, set(given or ()))
+        reads_state = bool(self._state_read)
+        # Any other `let` is worked out once, where it is declared.
+        depth = body.depth + self._depth + 1 if signature or reads_state else 0
+        if depth > limits.NESTING:
+            raise limits.exceeded("nesting", limits.NESTING, node.place)
+        arity = None if given is None else len(given)
+        self._declare(name, Name("let", arity, reads_state, depth, self._parameter_read))
+
+    def _move(self, node: Node) -> None:
+        _, signature, guard, price, body = node.args
+        clauses = [_as_clause(p) for p in _arguments(signature and signature.args[0])]
+        node.args[1] = Node("signature", clauses, None, node.file, node.start, node.end)
+        scope = self._clauses(clauses, "the choices of a move's parameter")
+        for part in filter(None, (guard, price)):
+            self.expression(part, scope)
+        self._block(body, scope)
+
+    def _never_repeat(self, node: Node) -> None:
+        if node.kind in ("items", "tuple"):
+            for part in node.args:
+                self._never_repeat(part)
+            return
+        name = node.args[0] if node.kind == "index" else node
+        meaning = self.names.get(name.value) if name.kind == "name" else None
+        if meaning and meaning.kind != "state":
+            raise name.error(f"`never repeat` takes state variables, and `{name.value}` is none")
+        self._target(name, set(), "`never repeat` takes state variables")
+        self._constant(node.args[1:], "this index", set())
+
     def _variables(self, node: Node, slots: list[Node], domain: Node, start: list[Node]) -> None:
         """Leaves in each slot a name and the clauses of its indexes."""
-        shared: set[str] | None = None
+        scopes = []
         for slot in slots:
-            name, indexes = (slot.args[0], slot.args[1]) if slot.kind == "index" else (slot, None)
-            _new_names([name])
-            scope: set[str] = set()
-            clauses = []
-            for index in (
-                (indexes.args if indexes.kind == "tuple" else [indexes]) if indexes else ()
-            ):
-                unnamed = Node("over", [None, index], None, index.file, index.start, index.end)
-                clauses.append(_as_clause(index) if index.kind == "comparison" else unnamed)
-                self._constant(clauses[-1].args[1:], "the index of an array", scope)
-                scope |= _bind(clauses[-1].args[0]) if clauses[-1].args[0] else set()
-            if len(clauses) > limits.NESTING:
-                raise limits.exceeded("an array's indexes", limits.NESTING, slot.place)
-            slot.value, slot.args = name.value, clauses
-            shared = scope if shared is None else shared & scope
-        self._constant([domain], "a domain", shared or set())
+            name, inside = slot.args if slot.kind == "index" else (slot, None)
+            if name.kind == "index":
+                raise name.error("an array has one pair of brackets", "write `a[rows, columns]`")
+            indexes = [] if not inside else inside.args if inside.kind == "tuple" else [inside]
+            slot.value = _new_names([name])[0]
+            slot.kind, slot.args = "name", [_as_index(index) for index in indexes]
+            scopes.append(self._clauses(slot.args, "the index of an array"))
+        shared = set.intersection(*scopes)
+        self._constant([domain], "a domain", shared)
         for value in start:
-            self.expression(value, shared or set())
+            self.expression(value, shared)
         for slot in slots:
-            slot.kind = "name"
             self._declare(slot, Name(node.kind, reads_state=True))
+
+    def _clauses(self, clauses: list[Node], what: str) -> set[str]:
+        """The names that the clauses bind, each of which the clauses after it may use."""
+        if len(clauses) > limits.NESTING:
+            raise limits.exceeded("nesting", limits.NESTING, clauses[-1].place)
+        scope: set[str] = set()
+        for pattern, collection in (clause.args for clause in clauses):
+            self._constant([collection], what, scope)
+            names = _bind(pattern) if pattern else set()
+            if twice := names & scope - {"_"}:
+                raise pattern.error(f"`{min(twice)}` stands twice", "choose another name")
+            scope |= names
+        return scope
 
     def _declare(self, name: Node, meaning: Name) -> None:
         if _new_names([name])[0] in self.names:
@@ -188,6 +177,8 @@ class Checker:
                     self.expression(value, scope)
                     pattern.kind = "pattern"
                     scope |= _bind(pattern)
+                    if len(scope) > limits.LOCALS:
+                        raise limits.exceeded("local names", limits.LOCALS, node.place)
                 case "assign", [targets, operator, value]:
                     self.expression(value, scope)
                     if targets.value and operator.value != "=":
@@ -217,10 +208,8 @@ class Checker:
         if name.kind != "name":
             raise node.error(complaint, "write `a[r, c]`" if name.kind == "index" else None)
         if name.value not in scope and name.value not in self.names:
-            hint = did_you_mean(name.value, [*scope, *self.names])
-            raise name.error(
-                f"`{name.value}` is not declared", hint or "declare it with `state` or `let`"
-            )
+            hint = self._hint(name.value, scope) or "declare it with `state` or `let`"
+            raise name.error(f"`{name.value}` is not declared", hint)
         self.expression(node, scope)
         if name.kind == "global" and (kind := self.names[name.value].kind) != "state":
             hint = f"what a move changes is declared as `state {name.value}: DOMAIN = START`"
@@ -230,7 +219,7 @@ class Checker:
         if node.kind == "name":
             self._resolve(node, scope, None)
         elif node.kind == "call":
-            node.args = [node.args[0], *arguments(node.args[1])]
+            node.args = [node.args[0], *_arguments(node.args[1])]
             self._resolve(node.args[0], scope, len(node.args) - 1)
             for argument in node.args[1:]:
                 self.expression(argument, scope)
@@ -255,43 +244,57 @@ class Checker:
             takes = None if name.arity is None else range(name.arity, name.arity + 1)
             self._depth = max(self._depth, name.depth)
             self._state_read = node if name.reads_state else self._state_read
+            self._parameter_read |= name.reads_parameter
         elif word == "was" and self._in_picture:
             node.kind, takes = "builtin", range(1, 2)
-        elif word in CONSTANTS or word in FUNCTIONS:
+        elif word in CONSTANTS and (given is None or word not in FUNCTIONS):
             node.kind = "builtin"
-            takes = None if word in CONSTANTS and given is None else _arity(word)
+        elif word in FUNCTIONS:
+            node.kind, takes = "builtin", FUNCTIONS[word].arity
         else:
-            hint = _FOREIGN.get(word) or did_you_mean(
-                word, [*scope, *self.names, *FUNCTIONS, *CONSTANTS]
-            )
-            if word in self._later:
-                hint = "a name is declared above its first use, and cannot use itself"
-            raise node.error(f"`{word}` is not declared", hint)
-        if takes is None and given is not None:
-            raise node.error(f"`{word}` is not a function", "index with `[ ]`, multiply with `*`")
-        if takes is not None and given is None:
-            raise node.error(f"`{word}` is a function", f"call it: `{word}(...)`")
-        if takes is not None and given not in takes:
-            wanted = (
-                f"{takes.start}{' or more' * (len(takes) > 1)} argument{'s' * (takes.stop != 2)}"
-            )
-            raise node.error(f"`{word}` takes {wanted}, not {given}")
+            raise node.error(f"`{word}` is not declared", self._hint(word, scope))
+        _check_call(node, takes, given)
+
+    def _hint(self, word: str, scope: set[str]) -> str | None:
+        if word in self._later:
+            return "a name is declared above its first use, and cannot use itself"
+        known = [*scope, *self.names, *FUNCTIONS, *CONSTANTS]
+        return _FOREIGN.get(word) or did_you_mean(word, known)
 
 
-def arguments(inside: Node | None) -> list[Node]:
+def _check_call(name: Node, takes: range | None, given: int | None) -> None:
+    word = name.value
+    if takes is None:
+        if given is not None:
+            raise name.error(f"`{word}` is not a function", "index with `[ ]`, multiply with `*`")
+    elif given is None:
+        raise name.error(f"`{word}` is a function", f"call it: `{word}(...)`")
+    elif given not in takes:
+        more = "" if len(takes) == 1 else f" or {takes[1] if len(takes) == 2 else 'more'}"
+        plural = "" if takes == range(1, 2) else "s"
+        raise name.error(f"`{word}` takes {takes.start}{more} argument{plural}, not {given}")
+
+
+def _declared_by(line: Node) -> list[Node]:
+    if line.kind in ("state", "unknown"):
+        names = [slot.args[0] if slot.kind == "index" else slot for slot in line.args[0].args]
+        return [name for name in names if name.kind == "name"]
+    return line.args[:1] if line.kind in ("param", "define", "enum") else []
+
+
+def _arguments(inside: Node | None) -> list[Node]:
     """What stands between brackets."""
     return [] if inside is None else inside.args if inside.kind == "items" else [inside]
-
-
-def _arity(word: str) -> range | None:
-    return FUNCTIONS[word].arity if word in FUNCTIONS else None
 
 
 def _new_names(nodes: list[Node]) -> list[str]:
     names: dict[str, None] = {}
     for node in nodes:
         if node.kind != "name":
-            raise node.error(f"a name should stand here, not `{node.text}`")
+            hint = (
+                "a name starts with a letter, and has no quotes" if node.kind == "literal" else None
+            )
+            raise node.error(f"a name should stand here, not `{node.text}`", hint)
         if node.value in names:
             raise node.error(f"`{node.value}` stands twice", "choose another name")
         names[node.value] = None
@@ -304,6 +307,12 @@ def _bind(pattern: Node) -> set[str]:
     _new_names([pattern])
     pattern.kind = "local"
     return {pattern.value}
+
+
+def _as_index(node: Node) -> Node:
+    if node.kind == "comparison":
+        return _as_clause(node)
+    return Node("over", [None, node], None, node.file, node.start, node.end)
 
 
 def _as_clause(node: Node) -> Node:

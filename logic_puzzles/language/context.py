@@ -6,6 +6,9 @@ A move's needs become its guard, and a rule's needs become part of the rule.
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from time import monotonic, thread_time
 from types import TracebackType
 from typing import Any
 
@@ -17,11 +20,25 @@ from logic_puzzles.core.values import is_key
 from logic_puzzles.language import limits
 from logic_puzzles.language.syntax import Node
 
+_CHECK_EVERY = 100  # steps of work
+
 
 class Undefined(PuzzleError):
-    """There is no value, or a `when` is false, in every state that gets this far."""
+    """There is no value in any state that gets this far."""
 
     node: Node | None = None
+
+
+class Unmet(Undefined):
+    """A condition that is demanded is false. That is never a mistake in the file."""
+
+
+class Refused(Undefined):
+    """A `when` is false, or a variable ends its move outside its domain."""
+
+    def __init__(self, message: str, rule: str, node: Node) -> None:
+        super().__init__(message)
+        self.rule, self.node = rule, node
 
 
 class Mismatch(PuzzleError):
@@ -36,10 +53,9 @@ class Context:
         self.faults: list[Fault] = []
         self.demands = 0  # how many needs and faults have been recorded, ever
         self.codes: dict[Any, int] = {}  # a number for each constant that is not one
-        self.work = 0
-        self._next_check = 0
         self._branches: list[Branch] = []
         self._members: dict[int, tuple[list[Any], set[Any] | None]] = {}
+        self.restart_work()
 
     def begin(self, strict: bool) -> None:
         self.strict, self.needs, self.faults = strict, [], []
@@ -47,20 +63,27 @@ class Context:
     def spend(self, work: int) -> None:
         self.work += work
         if self.work >= self._next_check:
-            self._next_check = self.work + 2000
-            if self.work > limits.WORK:
-                raise limits.exceeded("the steps of work in grounding", limits.WORK, None)
-            if self.budget:
-                self.budget.check()
+            self._check_limits()
+
+    def _check_limits(self) -> None:
+        self._next_check = self.work + _CHECK_EVERY
+        if self.work > limits.WORK:
+            raise limits.exceeded("the steps of work in grounding", limits.WORK)
+        wall, processor = self._began  # the first clock is the cheaper to read
+        if monotonic() - wall > limits.SECONDS and thread_time() - processor > limits.SECONDS:
+            raise limits.exceeded("the seconds of work in grounding", limits.SECONDS)
+        if self.budget:
+            self.budget.check()
 
     def restart_work(self) -> None:
-        self.work = self._next_check = 0
+        self.work, self._next_check = 0, 0
+        self._began = monotonic(), thread_time()
         self._members.clear()
 
     def room_for(self, items: int) -> None:
         """Pays for a collection before it is made."""
         if items > limits.ITEMS:
-            raise limits.exceeded("the items of a collection", limits.ITEMS, None)
+            raise limits.exceeded("the items of a collection", limits.ITEMS)
         self.spend(items // 4)
 
     def members(self, items: list[Any]) -> set[Any] | None:
@@ -71,18 +94,28 @@ class Context:
             self._members[id(items)] = items, set(items) if plain else None
         return self._members[id(items)][1]
 
-    def need(self, condition: Expr, otherwise: str) -> None:
+    def need(self, condition: Expr, otherwise: str = "it has no value in any state") -> None:
         if condition is FALSE:
             raise Undefined(otherwise)
         if condition is not TRUE:
             self.demands += 1
-            self.needs.append(or_((not_(self._assumed()), condition)))
+            self.spend(1 + len(condition.args) // 4)
+            assumed = self._assumed()
+            self.needs.append(condition if assumed is TRUE else or_((not_(assumed), condition)))
+
+    def confine(self, first: int, condition: Expr) -> None:
+        """Makes the needs from the one with that number on count only where the condition holds."""
+        self.needs[first:] = [or_((not_(condition), need)) for need in self.needs[first:]]
+
+    def sound(self) -> Expr:
+        """Where what has been evaluated is defined, and has no fault."""
+        return and_((*self.needs, *(not_(fault.condition) for fault in self.faults)))
 
     def fault(self, condition: Expr, message: str, node: Node) -> None:
         if condition is not FALSE:
             self.demands += 1
-            self.spend(len(self.needs))
             reached = and_((*self.needs, self._assumed(), condition))
+            self.spend(len(self.needs) + len(reached.args))
             if reached is not FALSE:
                 self.faults.append(Fault(reached, message, node.place))
 
@@ -91,8 +124,11 @@ class Context:
 
     def _assumed(self) -> Expr:
         tests = [test for branch in self._branches for test in branch.tests]
-        self.spend(len(tests) // 4)
-        return and_(tests)
+        if not tests:
+            return TRUE
+        assumed = and_(tests)
+        self.spend(6 + len(assumed.args) // 2)
+        return assumed
 
 
 class Branch:
@@ -118,7 +154,39 @@ class Branch:
         self, kind: type | None, error: BaseException | None, trace: TracebackType | None
     ) -> bool:
         self._context._branches.pop()
-        if not isinstance(error, Undefined) or self._context.strict or not self.tests:
+        if not isinstance(error, Undefined) or not self.tests:
+            return False
+        if self._context.strict and not isinstance(error, Unmet):
             return False
         self._context.need(not_(and_(self.tests)), error.message)
         return True
+
+
+def locate(error: PuzzleError, node: Node) -> None:
+    """Gives an error the place of the node, unless it has one."""
+    if isinstance(error, Undefined):
+        error.node = error.node or node  # most are caught, and so need no place
+    elif error.place is None:
+        error.place = node.place
+
+
+@contextmanager
+def located(node: Node) -> Iterator[None]:
+    try:
+        yield
+    except PuzzleError as error:
+        locate(error, node)
+        raise
+
+
+@contextmanager
+def strictly(context: Context, line: Node) -> Iterator[None]:
+    """Evaluates a line in which what is undefined in every state is a mistake in the file."""
+    context.begin(strict=True)
+    try:
+        with located(line), limits.within_stack():
+            yield
+    except Undefined as error:
+        node = error.node or line
+        hint = error.hint or "skip that case with an `if` on the parameters"
+        raise node.error(f"`{node.text}` is undefined: {error.message}", hint) from None

@@ -1,10 +1,10 @@
 """`container[key]`, where either may depend on the state."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 from logic_puzzles.core import expr
 from logic_puzzles.core.expr import Expr
-from logic_puzzles.core.values import Grid, is_key
+from logic_puzzles.core.values import Grid, Set, is_key
 from logic_puzzles.language.comparison import equal, positions
 from logic_puzzles.language.context import Context, Mismatch, Undefined
 from logic_puzzles.language.symbolic import (
@@ -14,6 +14,7 @@ from logic_puzzles.language.symbolic import (
     Value,
     as_expr,
     as_key,
+    as_keys,
     entries,
     is_constant,
     is_number,
@@ -28,6 +29,9 @@ from logic_puzzles.language.symbolic import (
     spread,
 )
 
+_NEVER = "the index is never one that exists"
+_TWO_INDEXES = "an array over two collections is read as `a[r, c]`"
+
 
 def index(context: Context, container: Value, key: Value) -> Value:
     if isinstance(container, Array):
@@ -36,34 +40,36 @@ def index(context: Context, container: Value, key: Value) -> Value:
         container = container.rows
     if isinstance(container, dict):
         return look_up(context, container, key)
+    if isinstance(container, list | tuple | str | range):
+        return _in_sequence(context, container, key)
     if isinstance(container, Choice):
         if is_constant(key):
             return over(context, container, lambda each: index(context, each, key))
         both = joint(context, [container, _listed_key(context, key, _keys(container.values))])
         return over(context, both, lambda pair: index(context, *pair))
-    if isinstance(container, Filtered) and not container.is_set:
+    if isinstance(container, Filtered):
         return _nth(context, container, key)
-    if not isinstance(container, list | tuple | str | range):
-        if kind(container) == "a set":
-            return index(context, items(context, container), key)
-        hint = "an array over two collections is read as `a[r, c]`"
-        raise Mismatch(f"{kind(container)} has no items to index", hint=hint)
-    if isinstance(key, Choice):
-        return over(context, key, lambda each: index(context, container, each))
-    if isinstance(key, tuple) and len(key) == 2 and isinstance(container, list):
-        return index(context, index(context, container, key[0]), key[1])
-    if not is_number(key):
-        raise Mismatch(f"the index of {kind(container)} is a number, not {kind(key)}")
-    last = size_of(container) - 1
+    if isinstance(container, Set):
+        return _in_sequence(context, items(context, container), key)
+    raise Mismatch(f"{kind(container)} has no items to index", hint=_TWO_INDEXES)
+
+
+def _in_sequence(context: Context, sequence: Sequence[Value], key: Value) -> Value:
+    last = size_of(sequence) - 1
     if isinstance(key, int):
         if not 0 <= key <= last:
-            raise Undefined(f"there is no index {show(key)}", hint=f"the indexes are 0..{last}")
-        return container[key]
-    context.need(
-        expr.within(key, 0, last) if last >= 0 else expr.FALSE, "the index is never in range"
-    )
+            hint = f"the indexes are {show(range(last + 1))}" + ", and do not wrap" * (key < 0)
+            raise Undefined(f"there is no index {show(key)}", hint=hint)
+        return sequence[key]
+    if isinstance(key, Choice):
+        return over(context, key, lambda each: _in_sequence(context, sequence, each))
+    if isinstance(key, tuple) and len(key) == 2 and isinstance(sequence, list | tuple):
+        return index(context, _in_sequence(context, sequence, key[0]), key[1])
+    if not isinstance(key, Expr):
+        raise Mismatch(f"the index of {kind(sequence)} is a number, not {kind(key)}")
+    context.need(expr.within(key, 0, last) if last >= 0 else expr.FALSE, _NEVER)
     key = expr.clamp(key, 0, last)
-    return select(context, key, items(context, container[key.lo : key.hi + 1]))
+    return select(context, key, items(context, sequence[key.lo : key.hi + 1]))
 
 
 def look_up(
@@ -72,16 +78,22 @@ def look_up(
     key: Value,
     read: Callable[[Value], Value] = lambda value: value,
 ) -> Value:
+    """`read(mapping[key])`."""
+    try:
+        found = mapping.get(key)  # a key that depends on the state equals no constant
+    except TypeError:
+        found = None
+    if found is not None:
+        return read(found)
     if is_key(key):
-        if key in mapping:
-            return read(mapping[key])
         _check_kind(context, mapping, key)
         raise Undefined(f"there is no index {show(key)}")
     choice = _listed_key(context, key, mapping)
+    as_keys(list(choice.values))
 
     def find(each: Value) -> Value:
-        if as_key(each) not in mapping:
-            raise Undefined("the index is never one that exists")
+        if each not in mapping:
+            raise Undefined(_NEVER)
         return read(mapping[each])
 
     try:
@@ -99,7 +111,9 @@ def _check_kind(context: Context, keys: Collection[Value], key: Value) -> None:
             context.spend(looked)
             return
     if keys:
-        raise Mismatch(f"{kind(next(iter(keys)))} should stand here, not {kind(key)}")
+        wanted = kind(next(iter(keys)))
+        hint = _TWO_INDEXES if wanted == "a pair" and is_number(key) else None
+        raise Mismatch(f"{wanted} should stand here, not {kind(key)}", hint=hint)
 
 
 def _keys(containers: Collection[Value]) -> Collection[Value]:
@@ -114,6 +128,7 @@ def _listed_key(context: Context, key: Value, keys: Collection[Value]) -> Choice
         return key
     context.room_for(size_of(keys))
     if isinstance(key, tuple):
+        context.spend(size_of(keys) * len(key) // 8)
         fitting = [k for k in keys if isinstance(k, tuple) and len(k) == len(key)]
         if not fitting:
             _check_kind(context, keys, key)
@@ -127,9 +142,9 @@ def _listed_key(context: Context, key: Value, keys: Collection[Value]) -> Choice
     numbers = sorted({k for k in keys if isinstance(k, int) and key.lo <= k <= key.hi})
     if not numbers:
         _check_kind(context, keys, key)
-        raise Undefined("the index is never one that exists")
+        raise Undefined(_NEVER)
     if numbers[-1] - numbers[0] < 4 * len(numbers) + 64:
-        context.need(expr.within(key, numbers[0], numbers[-1]), "")
+        context.need(expr.within(key, numbers[0], numbers[-1]))
         key = expr.clamp(key, numbers[0], numbers[-1])
         return Choice(key, range(key.lo, key.hi + 1))
     return _one_of(context, [expr.eq(key, number) for number in numbers], numbers)
@@ -138,7 +153,7 @@ def _listed_key(context: Context, key: Value, keys: Collection[Value]) -> Choice
 def _one_of(context: Context, tests: list[Expr], values: list[Value]) -> Choice:
     """The value whose test holds, of tests that exclude each other."""
     context.spend(6 * len(tests))
-    context.need(expr.or_(tests), "the index is never one that exists")
+    context.need(expr.or_(tests), _NEVER)
     which = expr.clamp(expr.linear(enumerate(tests)), 0, len(tests) - 1)
     return Choice(which, values[which.lo : which.hi + 1])
 

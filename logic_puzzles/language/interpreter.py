@@ -1,24 +1,27 @@
 """Evaluates checked expressions, as far as the parameters and the known variables allow."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator
 
 from logic_puzzles.core import expr
 from logic_puzzles.core.errors import PuzzleError
 from logic_puzzles.core.expr import FALSE, TRUE, Expr, and_, not_
 from logic_puzzles.core.puzzle import State, Variable
 from logic_puzzles.core.values import is_key
+from logic_puzzles.language import limits
 from logic_puzzles.language.arithmetic import combine, total
 from logic_puzzles.language.builtins import CONSTANTS, FUNCTIONS
 from logic_puzzles.language.check import Name
 from logic_puzzles.language.comparison import as_set, compare
-from logic_puzzles.language.context import Context, Mismatch, Undefined
+from logic_puzzles.language.context import Context, Mismatch, Undefined, locate, located
 from logic_puzzles.language.indexing import index
 from logic_puzzles.language.symbolic import (
+    Array,
     Choice,
-    Filtered,
     Value,
+    are_keys,
     as_expr,
     as_key,
+    as_list,
     boolean,
     entries,
     is_number,
@@ -33,6 +36,7 @@ from logic_puzzles.language.symbolic import (
 from logic_puzzles.language.syntax import Node
 
 Scope = dict[str, Value]
+Visit = Callable[[Expr, Scope], bool | None]  # of an item that is there where the condition holds
 
 
 class Interpreter:
@@ -46,15 +50,13 @@ class Interpreter:
         self._free: dict[int, Value] = {}
         self._constant_lets: dict[Value, Value] = {}
         self._state_lets: dict[Value, Value] = {}
-        self._rules: dict[str, Callable[[Node, Scope], Value]] = {
-            name.removeprefix("_on_"): getattr(self, name)
-            for name in dir(self)
-            if name.startswith("_on_")
-        }
 
     def suppose(self, known: dict[int, int], written: dict[int, Value] | None = None) -> None:
         """From now on, these variables have these codes, and a move has assigned these values."""
         self._known, self._written, self._state_lets = known, written or {}, {}
+
+    def var(self, number: int) -> Expr:
+        return expr.var(number, self.variables[number].lo, self.variables[number].hi)
 
     def read(self, number: int) -> Value:
         if number in self._written:
@@ -63,7 +65,7 @@ class Interpreter:
         if number in self._known:
             return variable.decode(self._known[number])
         if number not in self._free:
-            code = expr.var(number, variable.lo, variable.hi)
+            code = self.var(number)
             if variable.labels is not None:
                 self._free[number] = select(self.context, code, variable.labels)
             else:
@@ -71,27 +73,16 @@ class Interpreter:
         return self._free[number]
 
     def value(self, node: Node, scope: Scope) -> Value:
+        self.context.work += 1  # the limits are looked at by calls and loops, which alone repeat
         try:
-            self.context.spend(1)
-            return self._rules[node.kind](node, scope)
+            return _RULES[node.kind](self, node, scope)
         except PuzzleError as error:
             locate(error, node)
             raise
-
-    def condition(self, node: Node, scope: Scope) -> Expr:
-        """A rule or a guard, for which a collection is a mistake, however true Python finds it."""
-        value = self.value(node, scope)
-        if not is_number(value):
-            hint = "for a collection of conditions, write `all(...)` or `any(...)`"
-            raise node.error(f"a condition should stand here, not {kind(value)}", hint)
-        return truth(self.context, value)
 
     def number(self, node: Node, scope: Scope) -> Expr:
-        try:
+        with located(node):
             return as_expr(self.context, self.value(node, scope))
-        except PuzzleError as error:
-            locate(error, node)
-            raise
 
     def entries(self, node: Node, scope: Scope) -> list[tuple[Expr, Value]]:
         try:
@@ -100,30 +91,59 @@ class Interpreter:
             locate(error, node)
             raise
 
-    def unpack(self, pattern: Node, value: Value, put: Callable[[Node, Value], None]) -> None:
-        """Hands each leaf of the pattern its part of the value."""
+    def choices(
+        self, clauses: list[Node], scope: Scope, lenient: bool = False
+    ) -> Iterator[tuple[tuple[Value, ...], Scope]]:
+        """Each way to take one constant from every clause, the last changing fastest.
+
+        If `lenient`, a collection that is undefined for the choices before it is empty.
+        """
+        pattern, collection = clauses[0].args if clauses else (None, None)
+        if collection is None:
+            yield (), scope
+            return
+        try:
+            with located(collection):
+                found = items(self.context, self.value(collection, scope))
+                options = dict(zip(found if are_keys(found) else map(_frozen, found), found))
+        except Undefined:
+            if lenient and scope:
+                return
+            raise
+        for key, value in options.items():
+            self.context.spend(2)
+            inner = dict(scope)
+            if pattern:
+                self.bind(pattern, value, inner)
+            if len(clauses) == 1:
+                yield (key,), inner
+                continue
+            for rest, innermost in self.choices(clauses[1:], inner, lenient):
+                yield (key, *rest), innermost
+
+    def unpack(self, pattern: Node, value: Value) -> list[tuple[Node, Value]]:
+        """Each leaf of the pattern, with its part of the value."""
         if pattern.kind == "pattern" and not pattern.value:
             pattern = pattern.args[0]
         if pattern.kind not in ("pattern", "tuple"):
-            put(pattern, value)
-            return
+            return [(pattern, value)]
+        self.context.spend(len(pattern.args))
         parts = [value] if is_number(value) else items(self.context, spread(self.context, value))
         if len(parts) != len(pattern.args):
-            raise pattern.error(
-                f"{len(pattern.args)} values are wanted here, and {len(parts)} given"
-            )
-        for part, item in zip(pattern.args, parts):
-            self.unpack(part, item, put)
+            message = f"{len(pattern.args)} values are wanted here, and {len(parts)} given"
+            raise pattern.error(message)
+        return [leaf for part, item in zip(pattern.args, parts) for leaf in self.unpack(part, item)]
 
     def bind(self, pattern: Node, value: Value, scope: Scope) -> None:
-        self.unpack(pattern, value, lambda name, part: scope.__setitem__(name.value, part))
+        for name, part in self.unpack(pattern, value):
+            scope[name.value] = part
 
     def _on_literal(self, node: Node, scope: Scope) -> Value:
         return node.value
 
     def _on_local(self, node: Node, scope: Scope) -> Value:
         if isinstance(value := scope[node.value], Mismatch):  # branches left it two shapes
-            raise value
+            raise value.with_traceback(None)
         return value
 
     def _on_builtin(self, node: Node, scope: Scope) -> Value:
@@ -132,17 +152,15 @@ class Interpreter:
     def _on_global(self, node: Node, scope: Scope) -> Value:
         value = self.globals[node.value]
         if isinstance(value, Node):
-            return self.expand(value, [])
-        if isinstance(value, PuzzleError):
-            raise value
-        return (
-            self.read(value)
-            if self.names[node.value].reads_state and isinstance(value, int)
-            else value
-        )
+            return self._expand(value, [])
+        if isinstance(value, Undefined):
+            raise value.with_traceback(None)
+        is_variable = isinstance(value, int) and self.names[node.value].reads_state
+        return self.read(value) if is_variable else value
 
-    def expand(self, let: Node, arguments: list[Value]) -> Value:
+    def _expand(self, let: Node, arguments: list[Value]) -> Value:
         """The value of a `let`, remembered if working it out demanded nothing of the state."""
+        self.context.spend(4)
         name = let.args[0].value
         memo = self._state_lets if self.names[name].reads_state else self._constant_lets
         simple = all(isinstance(a, Expr | Choice) or is_key(a) for a in arguments)
@@ -158,18 +176,28 @@ class Interpreter:
     def _on_call(self, node: Node, scope: Scope) -> Value:
         name, *given = node.args
         if name.kind == "builtin" and name.value == "was":
-            now = self._known
-            self.suppose(dict(enumerate(self.before)))
-            try:
-                return self.value(given[0], scope)
-            finally:
-                self.suppose(now)
+            return self._was(given[0], scope)
         if name.kind == "builtin" and name.value in ("all", "any") and given[0].kind == "each":
             return self._quantify(given[0], scope, name.value == "all")
         arguments = [self.value(argument, scope) for argument in given]
         if name.kind == "global":
-            return self.expand(self.globals[name.value], arguments)
+            return self._expand(self.globals[name.value], arguments)
+        self.context.spend(2)
         return FUNCTIONS[name.value].call(self.context, node, *arguments)
+
+    def _was(self, node: Node, scope: Scope) -> Value:
+        now = self._known
+        self.context.spend(len(self.before) // 16)
+        self.suppose(dict(enumerate(self.before)))
+        try:
+            value = self.value(node, scope)
+            if isinstance(value, Array):  # which would else be read later, in the new state
+                return Array(
+                    value.variables, {n: self.read(n) for n in value.variables.values()}.get
+                )
+            return value
+        finally:
+            self.suppose(now)
 
     def _on_index(self, node: Node, scope: Scope) -> Value:
         return index(self.context, self.value(node.args[0], scope), self.value(node.args[1], scope))
@@ -181,18 +209,18 @@ class Interpreter:
         return combine(self.context, "*", value, -1 if node.value == "-" else 1, node)
 
     def _on_sum(self, node: Node, scope: Scope) -> Value:
+        if len(node.args) == 2:
+            return self._on_fold(node, scope)
         signs = [1 if symbol == "+" else -1 for symbol in ("+", *node.value)]
         return total(
             self.context, [(s, self.value(a, scope)) for s, a in zip(signs, node.args)], node
         )
 
-    def _on_product(self, node: Node, scope: Scope) -> Value:
+    def _on_fold(self, node: Node, scope: Scope) -> Value:
         result = self.value(node.args[0], scope)
         for symbol, operand in zip(node.value, node.args[1:]):
             result = combine(self.context, symbol, result, self.value(operand, scope), node)
         return result
-
-    _on_power = _on_product  # it has two operands, as the parser nests it to the right
 
     def _on_span(self, node: Node, scope: Scope) -> Value:
         first, last = (self.value(end, scope) for end in node.args)
@@ -289,54 +317,62 @@ class Interpreter:
 
     def _on_each(self, node: Node, scope: Scope) -> Value:
         found: list[tuple[Expr, Value]] = []
-        self._loop(node, 1, dict(scope), TRUE, lambda present, item: found.append((present, item)))
-        values = weigh(self.context, [item for _, item in found])
-        return values if all(present is TRUE for present, _ in found) else Filtered(found)
+
+        def visit(present: Expr, inner: Scope) -> None:
+            found.append((present, self.value(node.args[0], inner)))
+            if len(found) > limits.ITEMS:
+                raise limits.exceeded("the items of a collection", limits.ITEMS)
+
+        self.loop(node, scope, visit)
+        weigh(self.context, [item for _, item in found])
+        return as_list(found)
 
     def _quantify(self, node: Node, scope: Scope, every: bool) -> Value:
         """`all` or `any` of a generator, which stops at the first item that decides."""
 
-        def visit(present: Expr, item: Value) -> bool:
-            go_on = expr.or_((not_(present), expr.eq(truth(self.context, item), every)))
-            chain.assume(go_on)
+        def visit(present: Expr, inner: Scope) -> bool:
+            go_on = expr.eq(truth(self.context, self.value(node.args[0], inner)), every)
+            chain.assume(go_on if present is TRUE else expr.or_((not_(present), go_on)))
             return go_on is FALSE
 
         with self.context.branch() as chain:
-            self._loop(node, 1, dict(scope), TRUE, visit)
+            self.loop(node, scope, visit)
         return boolean(expr.eq(and_(chain.tests), every))
 
-    def _loop(
-        self,
-        node: Node,
-        at: int,
-        scope: Scope,
-        present: Expr,
-        visit: Callable[[Expr, Value], bool | None],
+    def loop(
+        self, node: Node, scope: Scope, visit: Visit, at: int = 1, present: Expr = TRUE
     ) -> bool:
-        """Visits the items of a comprehension from its clause `at`, until a visit is true."""
+        """Visits the items of a comprehension from its clause `at`, until a sure visit is true."""
         if at == len(node.args):
-            return bool(visit(present, self.value(node.args[0], scope)))
-        clause = node.args[at]
-        found: Sequence[tuple[Expr, Value]]
-        if clause.kind == "over":
-            found, scope = self.entries(clause.args[1], scope), dict(scope)
+            return bool(visit(present, scope))
+        *pattern, subject = node.args[at].args
+        if pattern:
+            found, scope = self.entries(subject, scope), dict(scope)
         else:
-            found = [(truth(self.context, self.value(clause.args[0], scope)), None)]
+            found = [(truth(self.context, self.value(subject, scope)), None)]
         for there, item in found:
-            if clause.kind == "over":
-                self.bind(clause.args[0], item, scope)
+            self.context.spend(1)
+            if pattern:
+                self.bind(pattern[0], item, scope)
             if there is TRUE:
-                if self._loop(node, at + 1, scope, present, visit):
+                if self.loop(node, scope, visit, at + 1, present):
                     return True
             elif there is not FALSE:
+                self.context.spend(6)
                 with self.context.branch(there):
-                    self._loop(node, at + 1, scope, and_((present, there)), visit)
+                    self.loop(node, scope, visit, at + 1, and_((present, there)))
         return False
 
 
-def locate(error: PuzzleError, node: Node) -> None:
-    """Gives an error the place of the node, unless it has one."""
-    if isinstance(error, Undefined):
-        error.node = error.node or node  # most are caught, and finding a line takes time
-    elif error.place is None:
-        error.place = node.place
+_RULES: dict[str, Callable[[Interpreter, Node, Scope], Value]] = {
+    name.removeprefix("_on_"): rule
+    for name, rule in vars(Interpreter).items()
+    if name.startswith("_on_")
+}
+
+
+def _frozen(value: Value) -> Value:
+    """A constant as a key, in which a list or a dict has become a tuple."""
+    if type(value) in (list, tuple, dict):
+        return tuple(map(_frozen, value.items() if isinstance(value, dict) else value))
+    return as_key(value)

@@ -13,70 +13,85 @@ DECLARATIONS = (
     *("param", "enum", "let", "state", "unknown", "move", "always", "require", "never"),
     *("goal", "maximize", "minimize", "estimate"),
 )
+DIRECTIVES = ("draw", "show")  # which start a line without being reserved
 
 
-def lay_out(tokens: Iterable[Token], text: Text) -> Iterator[Token]:
-    """The tokens with `_INDENT` and `_DEDENT`, and a `_NL` only where a statement ends."""
+class Layout:
+    def __init__(self, text: Text) -> None:
+        self._text = text
+        self._indents: list[str] = []
+        self._brackets: list[Token] = []
 
-    def place(token: Token, skip: int = 0) -> Place:
-        return text.place_of((token.start_pos or 0) + skip)
+    def __call__(self, tokens: Iterable[Token]) -> Iterator[Token]:
+        """The tokens with `_INDENT` and `_DEDENT`, and a `_NL` only where a statement ends."""
+        newline: Token | None = None
+        last: Token | None = None
+        for count, token in enumerate(tokens):
+            if count > limits.TOKENS:
+                raise limits.exceeded("words and signs", limits.TOKENS, self._place(token))
+            if token.type == "_NL":
+                newline = token
+                continue
+            if last is None:  # a whole file may be indented, as in a Python string
+                place = self._place(token)
+                self._indents = [place.text[: place.column - 1]]
+            elif newline and not self._brackets:
+                yield newline
+                yield from self._indent(newline.rpartition("\n")[2], token)
+            elif newline and token.value in DECLARATIONS:
+                raise self._unclosed()
+            newline, last = None, token
+            if token.type == "NAME":
+                self._check_name(token)
+            else:
+                self._pair_up(token)
+            if len(self._brackets) + len(self._indents) > limits.NESTING:
+                raise limits.exceeded("nesting", limits.NESTING, self._place(token))
+            yield token
+        if self._brackets:
+            raise self._unclosed()
+        if last:
+            end = Token("_NL", "", last.end_pos, end_pos=last.end_pos)
+            yield end
+            yield from self._indent(self._indents[0], end)
 
-    def unclosed() -> PuzzleError:
-        bracket = brackets[-1]
-        return PuzzleError(
-            f"this `{bracket}` is never closed", place(bracket), f"add `{_CLOSERS[bracket]}`"
-        )
+    def _indent(self, indent: str, token: Token) -> Iterator[Token]:
+        indents = self._indents
+        if indent != indents[-1] and indent.startswith(indents[-1]):
+            indents.append(indent)
+            yield Token.new_borrow_pos("_INDENT", "", token)
+        elif indent not in indents:
+            mixed = len(set(indent + "".join(indents))) > 1
+            hint = "indent with tabs or spaces, not both" if mixed else "line it up with its block"
+            raise PuzzleError("this indentation matches no line above it", self._place(token), hint)
+        while indents[-1] != indent:
+            indents.pop()
+            yield Token.new_borrow_pos("_DEDENT", "", token)
 
-    indents = [""]
-    brackets: list[Token] = []
-    newline: Token | None = None
-    last: Token | None = None
-    for token in tokens:
-        if token.type == "_NL":
-            newline = token
-            continue
-        if brackets and token in DECLARATIONS and newline:
-            raise unclosed()
-        if newline and last and not brackets:
-            yield newline
-            indent = newline.rpartition("\n")[2]
-            if indent != indents[-1] and indent.startswith(indents[-1]):
-                indents.append(indent)
-                yield Token.new_borrow_pos("_INDENT", "", token)
-            elif indent not in indents:
-                mixed = len(set(indent + "".join(indents))) > 1
-                hint = (
-                    "indent with tabs or with spaces, not both"
-                    if mixed
-                    else "line it up with its block"
-                )
-                raise PuzzleError("this indentation matches no line above it", place(token), hint)
-            while indents[-1] != indent:
-                indents.pop()
-                yield Token.new_borrow_pos("_DEDENT", "", token)
-        elif last is None:  # a whole file may be indented, as in a Python string
-            first = place(token)
-            indents = [first.text[: first.column - 1]]
-        newline, last = None, token
-        if token.type == "NAME" and not token.isascii():
-            for at, character in enumerate(token):
-                if not token[: at + 1].isidentifier() or "！" <= character <= "～":
-                    message = f"{describe(character)} cannot stand here"
-                    raise PuzzleError(message, place(token, at), plain_form(character))
-        elif token in _CLOSERS:
-            brackets.append(token)
-        elif token in _CLOSERS.values():
-            if not brackets:
-                raise PuzzleError(f"this `{token}` closes nothing", place(token))
-            if _CLOSERS[brackets[-1]] != token:
-                raise unclosed()
-            brackets.pop()
-        if len(brackets) + len(indents) > limits.NESTING:
-            raise limits.exceeded("nesting", limits.NESTING, place(token))
-        yield token
-    if brackets:
-        raise unclosed()
-    if last:
-        end = Token("_NL", "", last.end_pos, end_pos=last.end_pos)
-        yield end
-        yield from (Token.new_borrow_pos("_DEDENT", "", end) for _ in indents[1:])
+    def _check_name(self, token: Token) -> None:
+        """The lexer takes all that is not ASCII for letters, so smart quotes end up here."""
+        if token.isascii():
+            return
+        for at, character in enumerate(token):
+            full_width = "！" <= character <= "～"
+            if full_width or not ("a" * bool(at) + character).isidentifier():
+                message = f"{describe(character)} cannot stand here"
+                raise PuzzleError(message, self._place(token, at), plain_form(character))
+
+    def _pair_up(self, token: Token) -> None:
+        if token.value in _CLOSERS:
+            self._brackets.append(token)
+        elif token.value in _CLOSERS.values():
+            if not self._brackets:
+                raise PuzzleError(f"this `{token}` closes nothing", self._place(token))
+            if _CLOSERS[self._brackets[-1]] != token.value:
+                raise self._unclosed()
+            self._brackets.pop()
+
+    def _unclosed(self) -> PuzzleError:
+        bracket = self._brackets[-1]
+        hint = f"add `{_CLOSERS[bracket]}`"
+        return PuzzleError(f"this `{bracket}` is never closed", self._place(bracket), hint)
+
+    def _place(self, token: Token, skip: int = 0) -> Place:
+        return self._text.place_of((token.start_pos or 0) + skip)

@@ -1,16 +1,34 @@
 """How large a rule file may make things. The limits keep a stranger's file harmless."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from logic_puzzles.core.errors import Place, PuzzleError
 
 RULE_FILE_BYTES = 1_000_000
 DATA_FILE_BYTES = 50_000_000
+LINES = 1_000_000
+TOKENS = 200_000
 NESTING = 100
+DEPTH = 20  # of collections within collections
+LOCALS = 200
 DIGITS = 1_000
+HUGE = 10**DIGITS
 ITEMS = 1_000_000
 MOVES = 200_000
 VARIABLES = 100_000
-WORK = 6_000_000
+WORK = 5_000_000  # a step takes about a microsecond
+SECONDS = 10  # of the processor, to catch steps that are dearer than they were counted
 
 
-def exceeded(what: str, limit: int, place: Place | None) -> PuzzleError:
+def exceeded(what: str, limit: int, place: Place | None = None) -> PuzzleError:
     return PuzzleError(f"this passes the limit on {what}, which is {limit:,}", place)
+
+
+@contextmanager
+def within_stack() -> Iterator[None]:
+    """Reports nesting that Python's stack has no room for, as when the caller is deep in it."""
+    try:
+        yield
+    except RecursionError:
+        raise exceeded("nesting", NESTING) from None

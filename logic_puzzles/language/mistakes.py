@@ -5,7 +5,7 @@ import re
 from lark import Token
 
 from logic_puzzles.core.errors import PuzzleError, did_you_mean
-from logic_puzzles.language.layout import DECLARATIONS
+from logic_puzzles.language.layout import DECLARATIONS, DIRECTIVES
 from logic_puzzles.language.text import Text, describe, plain_form
 
 _CHARACTERS = {
@@ -16,6 +16,7 @@ _CHARACTERS = {
     "^": "write `**` for a power, or `!=` for exclusive or",
     ".": "there are no fractions or methods; a range is written `1..9`",
     "?": "write `a if condition else b`",
+    "~": "write `not`",
     "\\": "to go on to the next line, put the expression in brackets",
     '"': "close the string on the same line, or use three quotes",
     "'": "close the string on the same line, or use three quotes",
@@ -33,6 +34,17 @@ _FORMS = {
     "goal": "goal x == 9",
     "for": "for x in 1..3:",
 }
+_FOREIGN = {
+    "def": "write `let name(x) = EXPRESSION`",
+    "while": "there is no `while`: loop with `for` over a fixed collection, and test with `if`",
+    "assert": "write `always` or `require` for a rule, or `when` in a move",
+    "return": "to refuse a move, write `when CONDITION`",
+    "break": "there is no `break`: put the rest of the loop under an `if`",
+    "continue": "there is no `continue`: put the rest of the loop under an `if`",
+    "pass": "leave the branch out, or write `when True`",
+    "import": "a rule file is not Python, and imports nothing",
+}
+_NO_ELSE = "write `when CONDITION` for a guard, or `a if CONDITION else b` for a value"
 _OPENERS = ("move", "if", "elif", "else", "for")
 _KEYWORDS = (*DECLARATIONS, "when", "cost", "repeat", "if", "elif", "else", "for", "in")
 
@@ -40,6 +52,8 @@ _KEYWORDS = (*DECLARATIONS, "when", "cost", "repeat", "if", "elif", "else", "for
 def bad_character(text: Text, offset: int) -> PuzzleError:
     character = text.content[offset]
     hint = _CHARACTERS.get(character) or plain_form(character)
+    if text.content.startswith("/*", offset):
+        hint = "a comment starts with `#`"
     what = (
         "this string is never closed"
         if character in "\"'"
@@ -50,45 +64,74 @@ def bad_character(text: Text, offset: int) -> PuzzleError:
 
 def bad_token(text: Text, token: Token, accepts: set[str]) -> PuzzleError:
     place = text.place_of(token.start_pos or 0)
-    first = (re.findall(r"\w+", place.text) or [""])[0]
     if token.type == "_INDENT":
-        hint = "only the lines under a `move`, `if` or `for` line that ends in `:` are indented"
+        hint = "indent only under a line that ends in `:`; to go on with a line, use brackets"
         return PuzzleError("this line should not be indented", place, hint)
     if "_INDENT" in accepts:
         hint = "indent the statements that belong to the line above"
         return PuzzleError("an indented block should come here", place, hint)
     ended = token.type in ("_NL", "_DEDENT", "$END")
     message = "the line ends too soon" if ended else f"`{token[:40]}` cannot stand here"
-    return PuzzleError(
-        message, place, _hint(token, accepts, first, ended, place.text[: place.column - 1])
-    )
+    before = place.text[: place.column - 1].strip()
+    first = (re.findall(r"\w+", place.text) or [""])[0]
+    advice = _on_ending(accepts, first) if ended else _on_token(str(token), accepts, first, before)
+    return PuzzleError(message, place, advice or _on_line(first, before))
 
 
-def _hint(token: Token, accepts: set[str], first: str, ended: bool, before: str) -> str | None:
-    if ended and "COLON" in accepts and first in _OPENERS:
+def _on_ending(accepts: set[str], first: str) -> str | None:
+    if "COLON" in accepts and first in _OPENERS:
         return "end the line with `:`"
-    if "PARAM" in accepts and token in ("when", "if", "for"):
-        return f"`{token}` belongs in a move: indent it under a `move` line"
-    if token in _KEYWORDS and before.strip() and "NAME" in accepts:
-        if token in ("if", "for") and before.rstrip()[-1] in ":;":
-            return f"start `{token}` on an indented line of its own"
-        return f"`{token}` is a keyword: choose another name"
-    if token in DECLARATIONS and "WHEN" in accepts and not before.strip():
-        return f"a `{token}` line is not indented"
-    if first and first not in _KEYWORDS and before.startswith(first):
-        close = did_you_mean(first, DECLARATIONS)
-        return (
-            close
-            or f"a line starts with one of {', '.join(DECLARATIONS)}, or is indented in a move"
-        )
-    if token == "=" and "OPERATOR" in accepts and (first not in ("state", "unknown", "param")):
-        return "to compare, write `==`"
-    if ended and "UPDATE" in accepts:
+    if "UPDATE" in accepts and first not in _FOREIGN:
         return "a statement assigns, as in `x = 1`, or tests, as in `when x == 1`"
+    if "ELSE" in accepts and "OPERATOR" in accepts:
+        return _NO_ELSE
+    return None
+
+
+def _on_token(token: str, accepts: set[str], first: str, before: str) -> str | None:
+    """`first` is the first word of the line, and `before` is what precedes the token there."""
+    if not before:
+        if token in ("when", "if", "for") and "PARAM" in accepts:
+            return f"`{token}` belongs in a move: indent it under a `move` line"
+        if token in DECLARATIONS:
+            return f"a `{token}` line is not indented"
+        return "a comment starts with `#`" if token in ("//", ";", "%") else None
+    if token in ("if", "for") and before[-1] in ":;":
+        return f"start `{token}` on an indented line of its own"
+    if token in _KEYWORDS and "NAME" in accepts:
+        return f"`{token}` is a keyword: choose another name"
     if token == "if" and first == "else":
         return "write `elif`"
     if token == "is":
         return "to compare, write `==` or `!=`"
+    if token == "=" and re.search(r"[(,]\s*(key|default|start|reverse)$", before):
+        return "a function takes no named arguments"
+    if token == "=" and "OPERATOR" in accepts and not _wants_domain(accepts, first):
+        return None if "PARAM" in accepts or before == first else "to compare, write `==`"
+    if token in ("<", ">") and before[-1] in "=<":
+        return "the comparisons are `==`, `!=`, `<`, `<=`, `>` and `>=`"
+    if token == ":" and before.count("[") > before.count("]"):
+        return "there are no slices: write `[items[i] for i in 1..3]`"
     if "ELSE" in accepts and "OPERATOR" in accepts:
-        return "write `when CONDITION` for a guard, or `a if CONDITION else b` for a value"
-    return f"the form is `{_FORMS[first]}`" if first in _FORMS else None
+        return _NO_ELSE
+    if first in _OPENERS and "COLON" in accepts and token not in _KEYWORDS:
+        return "write `:` before the statements"
+    return None
+
+
+def _wants_domain(accepts: set[str], first: str) -> bool:
+    return first == "unknown" or (first in ("state", "param") and "COLON" in accepts)
+
+
+def _on_line(first: str, before: str) -> str | None:
+    """How a line that starts with this word is written."""
+    if first in _FORMS:
+        return f"the form is `{_FORMS[first]}`"
+    if first in _KEYWORDS or not first or not before.startswith(first):
+        return None
+    return on_first_word(first)
+
+
+def on_first_word(word: str) -> str:
+    listing = f"a line starts with one of {', '.join(DECLARATIONS)}, or is indented in a move"
+    return _FOREIGN.get(word) or did_you_mean(word, (*DECLARATIONS, *DIRECTIVES)) or listing

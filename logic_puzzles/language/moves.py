@@ -6,158 +6,129 @@ Assigning to `box[keeper]` would touch every `box`. So the action is ground once
 
 from collections.abc import Iterator
 from math import prod
+from typing import NamedTuple
 
 from logic_puzzles.core import expr
 from logic_puzzles.core.errors import PuzzleError
 from logic_puzzles.core.expr import FALSE, TRUE, Expr, Op, and_, not_
-from logic_puzzles.core.puzzle import INT_LIMIT, Move, Refusal, State, Variable
-from logic_puzzles.core.values import is_key
+from logic_puzzles.core.puzzle import INT_LIMIT, Move, Refusal, State
 from logic_puzzles.language.arithmetic import combine
-from logic_puzzles.language.context import Context, Mismatch, Undefined
+from logic_puzzles.language.context import Mismatch, Refused, Undefined, Unmet, locate, located
+from logic_puzzles.language.demands import demand
 from logic_puzzles.language.indexing import look_up
-from logic_puzzles.language.interpreter import Interpreter, Scope, locate
-from logic_puzzles.language.symbolic import Array, Value, as_expr, pick, show, truth
+from logic_puzzles.language.interpreter import Interpreter, Scope
+from logic_puzzles.language.symbolic import Array, Value, pick, truth
 from logic_puzzles.language.syntax import Node
+from logic_puzzles.language.variables import Variables
 
+Case = dict[int, int]
 Writes = dict[int, Value]
 
 
 class _Split(Exception):
-    """The action should be ground again for each value of the variable in `args`."""
+    """The action should be ground again for each value of a variable."""
+
+    def __init__(self, number: int) -> None:
+        self.number = number
 
 
-class _Refused(Undefined):
-    """A `when` is false, or a variable is outside its domain."""
+class _Outcome(NamedTuple):
+    """How one arm of a fork ends."""
 
-
-class Encoder:
-    """Turns the values of variables into their codes."""
-
-    def __init__(self, context: Context) -> None:
-        self._context = context
-        self._codes: dict[int, dict[Value, int]] = {}
-
-    def __call__(self, variable: Variable, value: Value, node: Node) -> Expr:
-        """The code, with the need that the value lies in the domain."""
-        context, labels = self._context, variable.labels
-        try:
-            if labels is not None and list(labels[:3]) != [False, True]:
-                if id(labels) not in self._codes:
-                    self._codes[id(labels)] = {label: code for code, label in enumerate(labels)}
-                return as_expr(context, look_up(context, self._codes[id(labels)], value))
-            if isinstance(value, int):
-                value = max(-INT_LIMIT - 1, min(value, INT_LIMIT + 1))
-            code = as_expr(context, value)
-            inside = expr.within(code, variable.lo, variable.hi)
-            if not variable.unbounded:
-                context.need(inside, "")
-            return code
-        except Undefined:
-            error: PuzzleError = _Refused(
-                f"`{variable.title}` would be {show(value)}, outside its domain"
-            )
-        except Mismatch as mismatch:
-            error = Mismatch(f"`{variable.title}` cannot hold this: {mismatch.message}")
-        locate(error, node)
-        raise error
+    test: Expr
+    writes: Writes
+    scope: Scope
 
 
 class Grounder:
-    def __init__(self, interpreter: Interpreter, encode: Encoder) -> None:
-        self._interpreter, self._context, self._encode = interpreter, interpreter.context, encode
-        self._case: dict[int, int] = {}
+    def __init__(self, interpreter: Interpreter, variables: Variables) -> None:
+        self._interpreter, self._context = interpreter, interpreter.context
+        self._encode = variables.encode
+        self._case: Case = {}
         self._writes: Writes = {}
-        self._writers: dict[int, Node] = {}
+        self._writers: dict[int, Node] = {}  # where each variable was last assigned to
 
     def cases(self, move: Node, action: int, scope: Scope) -> Iterator[Move]:
         """The ground moves of one action, in which a negative price is not yet a fault."""
-        waiting: list[dict[int, int]] = [{}]
+        waiting: list[Case] = [{}]
         while waiting:
             case = waiting.pop()
             try:
-                ground = self._run(move, action, scope, case)
+                price, effects = self._run(move, scope, case)
+                guard = and_(self._context.needs)
             except _Split as split:
-                variable = self._interpreter.variables[number := split.args[0]]
-                waiting += [case | {number: v} for v in range(variable.hi, variable.lo - 1, -1)]
+                variable = self._interpreter.variables[split.number]
+                codes = range(variable.hi, variable.lo - 1, -1)
+                waiting += [case | {split.number: code} for code in codes]
                 continue
             except Undefined:
-                ground = Move(
-                    action, tuple(case.items()), FALSE, TRUE, (), tuple(self._context.faults)
+                guard, price, effects = FALSE, TRUE, ()
+            if guard is not FALSE or self._context.faults:
+                tests = [expr.eq(self._interpreter.var(n), code) for n, code in case.items()]
+                faults = tuple(
+                    fault._replace(condition=and_((*tests, fault.condition)))
+                    for fault in self._context.faults
                 )
-            if ground.guard is not FALSE or ground.faults:
-                yield self._within_case(ground)
+                guard = and_((*tests, guard))
+                yield Move(action, tuple(case.items()), guard, price, effects, faults)
 
     def refusal(self, move: Node, scope: Scope, state: State) -> Refusal:
+        """Runs the move on a known state, to see where it stops."""
         try:
-            self._run(move, 0, scope, dict(enumerate(state)))
+            self._run(move, scope, dict(enumerate(state)))
+        except Refused as error:
+            return Refusal(error.rule, error.message, (error.node or move).place)
         except Undefined as error:
             node = error.node or move
-            if not isinstance(error, _Refused):
-                return Refusal(
-                    node.text, f"`{node.text}` is undefined: {error.message}", node.place
-                )
-            rule = error.message.split("`")[1]
-            is_test = error.message.endswith("is false")
-            return Refusal(
-                rule if is_test else f"domain of {rule.split('[')[0]}", error.message, node.place
-            )
+            return Refusal(node.text, f"`{node.text}` is undefined: {error.message}", node.place)
         raise AssertionError(f"`{move.text}` is available, though its ground moves are not")
 
-    def _within_case(self, move: Move) -> Move:
-        variables = self._interpreter.variables
-        tests = [expr.eq(expr.var(i, variables[i].lo, variables[i].hi), v) for i, v in move.case]
-        faults = tuple(f._replace(condition=and_((*tests, f.condition))) for f in move.faults)
-        return move._replace(guard=and_((*tests, move.guard)), faults=faults)
-
-    def _run(self, move: Node, action: int, given: Scope, case: dict[int, int]) -> Move:
-        context, interpreter, scope = self._context, self._interpreter, dict(given)
+    def _run(
+        self, move: Node, given: Scope, case: Case
+    ) -> tuple[Expr, tuple[tuple[int, Expr], ...]]:
+        """The price and the effects. The guard and the faults are left in the context."""
         _, _, guard, price_node, body = move.args
-        context.begin(strict=False)
+        scope = dict(given)
+        self._context.begin(strict=False)
+        self._context.spend(8)
         self._case, self._writers = case, {}
         self._switch({})
         if guard:
-            self._require(guard, scope)
-        price = interpreter.number(price_node, scope) if price_node else TRUE
+            self._when(guard, scope)
+        price = self._interpreter.number(price_node, scope) if price_node else TRUE
         self._block(body, scope)
-        effects = []
+        effects = tuple(self._effects())
+        for number, code in effects:
+            if (variable := self._interpreter.variables[number]).unbounded:
+                self._watch(code, f"`{variable.title}`", self._writers[number])
+        if price_node:
+            self._watch(price, "the price", price_node)
+        return price, effects
+
+    def _effects(self) -> Iterator[tuple[int, Expr]]:
+        interpreter, case = self._interpreter, self._case
+        self._context.spend(8 * len(self._writes))
         for number, value in self._writes.items():
-            variable = interpreter.variables[number]
-            code = self._encode(variable, value, self._writers[number])
+            code = self._encode(interpreter.variables[number], value, self._writers[number])
             if code is not (
-                expr.const(case[number])
-                if number in case
-                else expr.var(number, variable.lo, variable.hi)
+                expr.const(case[number]) if number in case else interpreter.var(number)
             ):
-                effects.append((number, code))
-        context.spend(8 * len(effects) + 8)
-        overflows = [
-            (self._writers[n], f"`{interpreter.variables[n].title}`", x)
-            for n, x in effects
-            if interpreter.variables[n].unbounded
-        ]
-        for node, what, x in (*overflows, (price_node, "the price", price)):
-            outside = not_(expr.within(x, -INT_LIMIT, INT_LIMIT))
-            context.fault(outside, f"overflow: {what} passes ±{INT_LIMIT:,}", node)
-        return Move(
-            action,
-            tuple(case.items()),
-            and_(context.needs),
-            price,
-            tuple(effects),
-            tuple(context.faults),
-        )
+                yield number, code
+
+    def _watch(self, value: Expr, what: str, node: Node) -> None:
+        outside = not_(expr.within(value, -INT_LIMIT, INT_LIMIT))
+        self._context.fault(outside, f"overflow: {what} passes ±{INT_LIMIT:,}", node)
 
     def _switch(self, writes: Writes) -> None:
         self._writes = writes
         self._interpreter.suppose(self._case, writes)
 
-    def _require(self, node: Node, scope: Scope) -> None:
-        test = self._interpreter.condition(node, scope)
-        if test is FALSE:
-            error = _Refused(f"`when {node.text}` is false")
-            locate(error, node)
-            raise error
-        self._context.need(test, "")
+    def _when(self, node: Node, scope: Scope) -> None:
+        try:
+            demand(self._interpreter, node, scope)
+        except Unmet:
+            rule = f"when {node.text}"
+            raise Refused(f"`{rule}` is false", rule, node) from None
 
     def _block(self, block: Node, scope: Scope) -> None:
         for node in block.args:
@@ -169,10 +140,10 @@ class Grounder:
 
     def _statement(self, node: Node, scope: Scope) -> None:
         interpreter = self._interpreter
-        self._context.spend(2)
+        self._context.spend(3)
         match node.kind, node.args:
             case "when", [test]:
-                self._require(test, scope)
+                self._when(test, scope)
             case "local", [pattern, value]:
                 interpreter.bind(pattern, interpreter.value(value, scope), scope)
             case "assign", [targets, operator, source]:
@@ -180,13 +151,16 @@ class Grounder:
                 value = interpreter.value(source, scope)
                 if old is not None:
                     value = combine(self._context, operator.value[:-1], old, value, node)
-                interpreter.unpack(targets, value, lambda target, v: self._assign(target, v, scope))
+                for target, part in interpreter.unpack(targets, value):
+                    self._assign(target, part, scope)
             case "loop", [pattern, collection, body]:
                 for present, item in interpreter.entries(collection, scope):
+                    self._context.spend(2 + len(scope) // 8)
                     inner = dict(scope)
                     interpreter.bind(pattern, item, inner)
                     self._fork([(present, body, inner), (TRUE, None, scope)], scope, node.value)
             case "branch", [*arms, otherwise]:
+                self._context.spend(len(arms) * (1 + len(scope) // 8))
                 tests = zip([*arms[::2], TRUE], [*arms[1::2], otherwise])
                 self._fork([(test, body, dict(scope)) for test, body in tests], scope, node.value)
 
@@ -195,7 +169,7 @@ class Grounder:
     ) -> None:
         """Runs the first arm whose test holds, and leaves the names in `kept` in the scope."""
         context, before = self._context, self._writes
-        outcomes: list[tuple[Expr, Writes, Scope]] = []
+        outcomes: list[_Outcome] = []
         with context.branch() as untaken:
             for test, body, inner in arms:
                 self._switch(before)
@@ -203,76 +177,78 @@ class Grounder:
                     test = truth(context, self._interpreter.value(test, scope))
                 if test is FALSE:
                     continue
-                if untaken.tests or test is not TRUE:
+                if untaken.tests or test is not TRUE:  # other arms will start from `before` too
                     context.spend(len(before) // 8)
                     self._switch(dict(before))
                 with context.branch(test):
                     if body:
                         self._block(body, inner)
-                    outcomes.append((test, self._writes, inner))
+                    outcomes.append(_Outcome(test, self._writes, inner))
                 if test is TRUE:
                     break
                 untaken.assume(not_(test))
         if not outcomes:
             raise Undefined("no branch can be taken")
-        _, writes, names = outcomes.pop()
-        names = {name: names[name] for name in kept}
-        self._switch({})
-        for test, theirs, inner in reversed(outcomes):
-            read = self._interpreter.read
-            writes = {
-                n: pick(
-                    context,
-                    test,
-                    theirs[n] if n in theirs else read(n),
-                    writes[n] if n in writes else read(n),
-                )
-                for n in theirs | writes
-            }
-            for name in kept:
-                try:
-                    names[name] = pick(context, test, inner[name], names[name])
-                except Mismatch as error:
-                    names[name] = error
-        self._switch(writes)
-        scope.update(names)
+        self._switch({})  # what an arm did not write is read in the old state
+        joined = outcomes.pop()
+        for outcome in reversed(outcomes):
+            joined = self._join(outcome, joined, kept)
+        self._switch(joined.writes)
+        scope.update({name: joined.scope[name] for name in kept})
+
+    def _join(self, first: _Outcome, other: _Outcome, kept: frozenset[str]) -> _Outcome:
+        """The first outcome where its test holds, and the other elsewhere."""
+        context, read = self._context, self._interpreter.read
+        writes, scope = {}, {}
+        for number in first.writes | other.writes:
+            yes, no = (
+                o.writes[number] if number in o.writes else read(number) for o in (first, other)
+            )
+            writes[number] = pick(context, first.test, yes, no)
+        for name in kept:
+            try:
+                scope[name] = pick(context, first.test, first.scope[name], other.scope[name])
+            except Mismatch as error:  # which matters only if the name is used again
+                scope[name] = error
+        return _Outcome(TRUE, writes, scope)
 
     def _assign(self, target: Node, value: Value, scope: Scope) -> None:
-        interpreter, context = self._interpreter, self._context
         if target.kind == "local":
             scope[target.value] = value
             return
-        if target.kind == "global":
-            number = interpreter.globals[target.value]
-            if isinstance(number, Array):
-                raise target.error(
-                    f"`{target.value}` is an array",
-                    f"assign to one item: `{target.value}[i] = ...`",
-                )
-            changes = {number: value}
-        else:
-            array, key = (interpreter.value(part, scope) for part in target.args)
-            if not isinstance(array, Array):
-                raise target.error("only an item of a `state` array can be assigned to")
-            try:
-                number = look_up(context, array.variables, key)
-            except PuzzleError as error:
-                locate(error, target)
-                raise
-            changes = {number: value} if is_key(number) else self._scatter(array, number, value)
+        changes = (
+            {self._scalar(target): value}
+            if target.kind == "global"
+            else self._items(target, value, scope)
+        )
         self._writers.update(dict.fromkeys(changes, target))
         self._writes.update(changes)
         self._switch(self._writes)
 
+    def _scalar(self, name: Node) -> int:
+        number = self._interpreter.globals[name.value]
+        if not isinstance(number, int):
+            hint = f"assign to one item: `{name.value}[i] = ...`"
+            raise name.error(f"`{name.value}` is an array", hint)
+        return number
+
+    def _items(self, target: Node, value: Value, scope: Scope) -> Writes:
+        array, key = (self._interpreter.value(part, scope) for part in target.args)
+        if not isinstance(array, Array) or array.read != self._interpreter.read:
+            raise target.error("only an item of one `state` array can be assigned to")
+        with located(target):
+            number = look_up(self._context, array.variables, key)
+        return {number: value} if isinstance(number, int) else self._scatter(array, number, value)
+
     def _scatter(self, array: Array, number: Expr, value: Value) -> Writes:
-        """An assignment to a variable that the state picks, unless splitting the action is cheap."""
+        """An assignment to a variable that the state picks, unless it is cheap to split on that."""
         variables = self._interpreter.variables
         first = next(x.data for x in expr.walk([number]) if x.op is Op.VAR)
         cases = prod(variables[i].hi - variables[i].lo + 1 for i in (*self._case, first))
         if cases <= max(64, 4 * len(array.variables)):
             raise _Split(first)
+        self._context.spend(8 * len(array.variables))
         tests = {n: expr.eq(number, n) for n in array.variables.values()}
-        self._context.spend(8 * len(tests))
         return {
             n: pick(self._context, test, value, array.read(n))
             for n, test in tests.items()

@@ -1,16 +1,20 @@
-"""The value of each `param`: its default, or what the caller gave in its place."""
+"""The value of each `param`: its default, or what the caller gave in its place.
+
+A caller gives a Python value, a path (`FILE`, or `FILE:N` for one value of a collection), `Typed`
+text, or an `Excerpt`. Only the path, and typed text that starts with `@`, read a file.
+"""
 
 import os
 import re
 from collections.abc import Mapping
-from pathlib import Path
 from typing import NamedTuple
 
 from logic_puzzles.core.errors import PuzzleError
 from logic_puzzles.core.expr import TRUE
 from logic_puzzles.core.values import Grid, Set
-from logic_puzzles.language import grids
+from logic_puzzles.language import collection
 from logic_puzzles.language.comparison import compare
+from logic_puzzles.language.grids import Characters, Numbers, Shape
 from logic_puzzles.language.interpreter import Interpreter
 from logic_puzzles.language.literals import from_python, read_literal
 from logic_puzzles.language.symbolic import Value, kind, show, weigh
@@ -25,142 +29,163 @@ class Typed(NamedTuple):
 
 
 class Excerpt(NamedTuple):
-    """One grid of a file that holds several."""
+    """The text of one value, taken from a file that need no longer be there."""
 
     text: Text
 
 
-def settle(interpreter: Interpreter, node: Node, given: Mapping[str, object]) -> Value:
-    name, domain, default_node = node.args
-    default = interpreter.value(default_node, {})
-    shape = shape_of(interpreter, node, default)
-    if name.value in given:
+class Param:
+    """One `param` line, when the names above it have their values."""
+
+    def __init__(self, interpreter: Interpreter, line: Node) -> None:
+        name, self._domain, self._written = line.args
+        self._interpreter = interpreter
+        self.name: str = name.value
+        self.label = f"the value of {self.name}"
+        self.default = interpreter.value(self._written, {})
+        self.shape = self._shape()
+
+    def _shape(self) -> Shape | None:
+        """How it is read from a file, if it is a grid of any kind."""
+        if self._domain and self._domain.kind == "grid":
+            match [self._interpreter.value(argument, {}) for argument in self._domain.args]:
+                case [str(alphabet)] if alphabet:
+                    return Characters(alphabet, None)
+                case [str(alphabet), int(rows), int(columns)] if (
+                    alphabet and min(rows, columns) > 0
+                ):
+                    return Characters(alphabet, (rows, columns))
+            hint = 'write `grid("#.")` or `grid("#.", 9, 9)`'
+            raise self._domain.error("this is not how a grid is declared", hint)
+        if self.default and same_type(self.default, [[0]]):
+            return Numbers(rectangular=len(set(map(len, self.default))) == 1)
+        return None
+
+    def settle(self, given: Mapping[str, object]) -> Value:
+        context = self._interpreter.context
+        value = self._replacement(given[self.name]) if self.name in given else self._own()
+        if isinstance(value, Grid):
+            context.room_for(len(value))
+        if self._domain and self._domain.kind != "grid":
+            allowed = self._interpreter.value(self._domain, {})
+            if compare(context, "in", value, allowed) is not TRUE:
+                message = f"`{self.name}` cannot be {show(value)}"
+                raise self._domain.error(message, f"choose from {show(allowed)}")
+        return value
+
+    def _own(self) -> Value:
+        default, node = self.default, self._written
+        if not isinstance(self.shape, Characters):
+            return default
+        if isinstance(default, Grid | list):
+            rows = default.rows if isinstance(default, Grid) else default
+            return self.shape.from_rows(rows, f"the grid at {node.place}")
+        if not isinstance(default, str):
+            message = f"a grid is written as text, not as {kind(default)}"
+            raise node.error(message, 'put it in """ quotes')
+        if node.kind != "literal" or "\\" in node.file.content[node.start : node.end]:
+            return self.shape.grid(Text.of(default, f"the grid at {node.place}").lines())
+        # Each row is where it stands in the rule file; the first starts after the quotes.
+        place, quotes = node.place, (node.end - node.start - len(default)) // 2
+        first, *rest = Text(default, place.file, place.line).lines()
+        column = place.column + quotes
+        first = place._replace(column=column, text=place.text[: column - 1] + first.text)
+        return self.shape.grid([first, *rest])
+
+    def _replacement(self, given: object) -> Value:
         try:
-            value = _replacement(interpreter, name.value, given[name.value], default, shape)
+            return self._checked(self._read(given))
         except PuzzleError as error:
-            error.message = error.message if error.place else f"`{name.value}`: {error.message}"
+            if error.place is None:
+                error.message = f"`{self.name}`: {error.message}"
+            if isinstance(given, str) and os.path.isfile(_numbered(given[:999])[0]):
+                error.hint = "to read a file from Python, pass a `pathlib.Path`"
+            elif isinstance(given, Typed) and os.path.isfile(_numbered(given.text[:999])[0]):
+                error.hint = f"to read a file, write `{self.name}=@{given.text}`"
             raise
-    elif isinstance(shape, grids.Characters):
-        value = _default_grid(default_node, default, shape)
-    else:
-        value = default
-    if domain and domain.kind != "grid":
-        allowed = interpreter.value(domain, {})
-        if compare(interpreter.context, "in", value, allowed) is not TRUE:
-            raise domain.error(
-                f"`{name.value}` cannot be {show(value)}", f"choose from {show(allowed)}"
-            )
-    return value
+
+    def _read(self, given: object) -> Value:
+        """What is given, with any file or text in it turned into a value."""
+        if isinstance(given := self.detached(given), Excerpt):
+            text = given.text
+        elif isinstance(given, Typed) or (isinstance(given, str) and self.shape):
+            typed = given if isinstance(given, str) else given.text
+            text = self._on_lines(Text.of(typed, self.label))
+        else:
+            return given
+        if self.shape:
+            return collection.only_grid(text, self.shape)
+        if isinstance(self.default, str) and not text.content.lstrip().startswith(("'", '"')):
+            return text.content.strip()
+        return read_literal(text, self._interpreter.globals)
+
+    def detached(self, given: object) -> object:
+        """What is given, with a file replaced by the text that is wanted of it."""
+        if (named := self.file(given)) is None:
+            return given
+        text, number = named
+        return Excerpt(text if number is None else collection.nth(text, self.shape, number))
+
+    def file(self, given: object) -> tuple[Text, int | None] | None:
+        """The file that is named, if one is, and the number after its name."""
+        if isinstance(given, os.PathLike):
+            path, number = _numbered(os.fsdecode(given))
+        elif isinstance(given, Typed) and given.text.startswith("@"):
+            path, number = _numbered(os.path.expanduser(given.text[1:]))
+            alphabet = self.shape.alphabet if isinstance(self.shape, Characters) else ""
+            if set(given.text) <= {*alphabet, *"/\r\n"} and not os.path.isfile(path):
+                return None  # a grid whose first cell is `@`
+        else:
+            return None
+        return Text.read(path), number
+
+    def _on_lines(self, text: Text) -> Text:
+        """A grid that is typed as `ab/cd`, with a line for each row."""
+        if (
+            not self.shape
+            or "\n" in text.content.strip()
+            or collection.is_literal(text, self.shape)
+        ):
+            return text
+        if isinstance(self.shape, Characters) and "/" in self.shape.alphabet:
+            return text
+        return text._replace(content=text.content.replace("/", "\n"))
+
+    def _checked(self, value: Value) -> Value:
+        if isinstance(self.shape, Characters):
+            if not isinstance(value, Grid):
+                return self.shape.from_rows(value, self.label)
+            fits = self.shape.size in (None, (len(value.rows), len(value) // len(value.rows)))
+            fits = fits and set(value.values()) <= set(self.shape.alphabet)
+            return value if fits else self.shape.from_rows(value.rows, self.label)
+        value = self.converted(value)
+        if not same_type(value, self.default):
+            message = f"{show(value)} is not of the same type as its default, {show(self.default)}"
+            raise PuzzleError(message)
+        is_collection = isinstance(value, list | tuple | dict | Set)
+        return weigh(self._interpreter.context, value) if is_collection else value
+
+    def converted(self, value: object) -> Value:
+        return from_python(value, self.default, self._interpreter.globals)
 
 
-def shape_of(interpreter: Interpreter, node: Node, default: Value) -> grids.Shape | None:
-    """How the parameter is read from a file, if it is a grid of any kind."""
-    domain = node.args[1]
-    if domain and domain.kind == "grid":
-        match [interpreter.value(argument, {}) for argument in domain.args]:
-            case [str(alphabet)] if alphabet:
-                return grids.Characters(alphabet, None)
-            case [str(alphabet), int(rows), int(columns)] if alphabet and min(rows, columns) > 0:
-                return grids.Characters(alphabet, (rows, columns))
-        raise domain.error(
-            "this is not how a grid is declared", 'write `grid("#.")` or `grid("#.", 9, 9)`'
-        )
-    lines = default if isinstance(default, list) else []
-    if lines and all(
-        isinstance(row, list) and all(isinstance(x, int) for x in row) for row in lines
-    ):
-        return grids.Numbers(rectangular=len(set(map(len, lines))) == 1)
-    return None
-
-
-def _default_grid(node: Node, default: Value, shape: grids.Characters) -> Grid:
-    if isinstance(default, Grid):
-        default = default.rows
-    if isinstance(default, list) and all(isinstance(row, str) for row in default):
-        default = "\n".join(default)
-    if not isinstance(default, str):
-        raise node.error(
-            f"a grid is written as text, not as {kind(default)}", 'put it in """ quotes'
-        )
-    lines = Text(default, node.file.file, node.place.line).lines()
-    if node.kind != "literal" or "\\" in node.file.content[node.start : node.end]:
-        lines = Text(default, f"the grid at {node.place}").lines()
-    else:  # its first line starts after the quotes
-        quotes = (node.end - node.start - len(default)) // 2
-        column = node.place.column + quotes
-        lines[0] = node.place._replace(
-            column=column, text=node.place.text[: column - 1] + lines[0].text
-        )
-    return shape.grid(lines)
-
-
-def _replacement(
-    interpreter: Interpreter, name: str, given: object, default: Value, shape: grids.Shape | None
-) -> Value:
-    names, label = interpreter.globals, f"the value of {name}"
-    if (
-        isinstance(given, Typed)
-        and given.text.startswith("@")
-        and (not shape or _names_a_file(given.text, shape))
-    ):
-        given = Path(os.path.expanduser(given.text[1:]))
-    if isinstance(given, Excerpt) and shape:
-        given = grids.pick(given.text, shape, None)
-    elif isinstance(given, os.PathLike):
-        path, number = split_number(os.fsdecode(given))
-        text = Text.read(path)
-        if number is not None and not shape:
-            raise PuzzleError("only a grid can be picked from a collection")
-        given = grids.pick(text, shape, number) if shape else _typed(text, default, names)
-    elif isinstance(given, Typed) or (isinstance(given, str) and shape):
-        text = Text.of(given.text if isinstance(given, Typed) else given, label)
-        given = (
-            grids.pick(grids.on_lines(text, shape), shape, None)
-            if shape
-            else _typed(text, default, names)
-        )
-    if isinstance(shape, grids.Characters):
-        return given if isinstance(given, Grid) else shape.from_rows(given, label)
-    value = from_python(given, default, names)
-    if isinstance(value, range) and isinstance(default, list):
-        interpreter.context.room_for(value.stop - value.start)
-        value = list(value)
-    if not _same_type(value, default):
-        raise PuzzleError(f"{show(value)} is not of the same type as its default, {show(default)}")
-    return (
-        weigh(interpreter.context, value) if isinstance(value, list | tuple | dict | Set) else value
-    )
-
-
-def _names_a_file(text: str, shape: grids.Shape) -> bool:
-    """Whether `@...` is a file's name, and not a grid whose first cell is `@`."""
-    drawn = isinstance(shape, grids.Characters) and set(text) <= {*shape.alphabet, *"/\n"}
-    return not drawn or os.path.isfile(split_number(text[1:])[0])
-
-
-def split_number(path: str) -> tuple[str, int | None]:
+def _numbered(path: str) -> tuple[str, int | None]:
     """`FILE:N` as its two parts."""
     match = re.fullmatch(r"(?s)(.+):([0-9]{1,18})", path)
     return (match[1], int(match[2])) if match and not os.path.exists(path) else (path, None)
 
 
-def _typed(text: Text, default: Value, names: Mapping[str, Value]) -> Value:
-    if isinstance(default, str) and not text.content.lstrip().startswith(("'", '"')):
-        return text.content.strip()
-    return read_literal(text, names)
-
-
-def _same_type(value: Value, default: Value) -> bool:
+def same_type(value: Value, default: Value) -> bool:
     if isinstance(default, int):
         return isinstance(value, int) and isinstance(value, bool) == isinstance(default, bool)
     if isinstance(default, range):
-        return isinstance(value, range) or _same_type(value, [0])
+        return isinstance(value, range) or same_type(value, [0])
     if kind(value) != kind(default):
-        return False
+        return isinstance(value, dict) and default == Set()  # `{}` is an empty dict too
     if isinstance(default, tuple):
-        return all(map(_same_type, value, default))
+        return all(map(same_type, value, default))
     if isinstance(default, dict):
-        return _same_type(list(value.items()), list(default.items()))
+        return same_type(list(value.items()), list(default.items()))
     if isinstance(default, list | Set) and default:
-        return all(any(_same_type(item, sample) for sample in default) for item in value)
+        return all(any(same_type(item, sample) for sample in default) for item in value)
     return True

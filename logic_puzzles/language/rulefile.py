@@ -5,12 +5,14 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable
 from functools import lru_cache
-from itertools import dropwhile, takewhile
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
 import logic_puzzles.models
 from logic_puzzles.core.errors import PuzzleError, did_you_mean
+from logic_puzzles.core.expr import Expr
+from logic_puzzles.core.puzzle import Variable
 from logic_puzzles.language import limits
 from logic_puzzles.language.check import Checker, Name
 from logic_puzzles.language.syntax import Node, parse
@@ -23,6 +25,8 @@ class RuleFile(NamedTuple):
     text: Text
     root: Node
     names: dict[str, Name]
+    settled: set[Node]  # the lines that read no parameter
+    ground_rules: dict[Node, tuple[list[Variable], Expr]]  # of those, as they were last ground
 
     @property
     def name(self) -> str:
@@ -30,9 +34,12 @@ class RuleFile(NamedTuple):
 
     @property
     def description(self) -> str:
-        lines = dropwhile(lambda line: not line, map(str.strip, self.text.content.split("\n")))
+        lines = map(str.strip, self.text.content.lstrip().split("\n"))
         comments = takewhile(lambda line: line.startswith("#"), lines)
         return " ".join(line.lstrip("# ") for line in comments).strip()
+
+    def lines(self, kind: str) -> list[Node]:
+        return [line for line in self.root.args if line.kind == kind]
 
     def check_names(self, given: Iterable[str]) -> None:
         """Refuses a name that is not one of its parameters."""
@@ -44,13 +51,14 @@ class RuleFile(NamedTuple):
                 raise PuzzleError(message, hint=did_you_mean(name, known) or listing)
 
 
-@lru_cache(64)
+@lru_cache(16)
+@limits.within_stack()
 def checked(text: Text) -> RuleFile:
     if len(text.content) > limits.RULE_FILE_BYTES:
         raise limits.exceeded("a file's size in bytes", limits.RULE_FILE_BYTES, text.place_of(0))
     root, checker = parse(text), Checker()
     checker.file(root)
-    return RuleFile(text, root, checker.names)
+    return RuleFile(text, root, checker.names, checker.settled, {})
 
 
 def bundled() -> dict[str, Path]:
@@ -64,8 +72,12 @@ def find(model: str | os.PathLike[str]) -> Text:
     models = bundled()
     if isinstance(model, str) and model in models:
         return Text.read(models[model])._replace(file=model + SUFFIX)
+    if not isinstance(model, str | os.PathLike):
+        raise PuzzleError(f"a model is a name or a path, not {model!r:.60}")
     if not os.path.exists(model):
         near = [*models, *([f"{model}{SUFFIX}"] if os.path.exists(f"{model}{SUFFIX}") else [])]
         hint = did_you_mean(str(model), near) or "`logic-puzzles models` lists the bundled ones"
+        if "\n" in str(model):
+            raise PuzzleError("this is no name or path", hint="`parse` takes rules as text")
         raise PuzzleError(f"there is no model or file `{model}`", hint=hint)
     return Text.read(model, limits.RULE_FILE_BYTES)

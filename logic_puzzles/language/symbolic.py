@@ -6,17 +6,22 @@ values of dicts may hold either, and a collection whose members vary is `Filtere
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 from logic_puzzles.core import expr
 from logic_puzzles.core.expr import FALSE, TRUE, Expr, Op
 from logic_puzzles.core.puzzle import ARITHMETIC_LIMIT
-from logic_puzzles.core.values import Grid, Set, Symbol, is_key, literal
+from logic_puzzles.core.values import Direction, Grid, Set, Symbol, is_key, literal
 from logic_puzzles.language import limits
 from logic_puzzles.language.context import Context, Mismatch, Undefined
 
 Value = Any
-NUMBER = "a number"
+_INTEGERS = {int, bool}
+_NUMBERS = {int, bool, Expr}
+_ATOMS = {int, bool, str, Symbol, Set}
+_TUPLES = {tuple, Direction}
+_COLLECTIONS = {*_TUPLES, list, Set, dict, Grid, str}
 
 
 class Choice:
@@ -29,6 +34,14 @@ class Choice:
     def kinds(self) -> set[str]:
         return set(map(kind, self.values))
 
+    @cached_property
+    def positions(self) -> dict[Value, int] | None:
+        """The index of each alternative, if they are keys and all different."""
+        if not are_keys(self.values):
+            return None
+        positions = {value: at for at, value in enumerate(self.values, self.index.lo)}
+        return positions if len(positions) == len(self.values) else None
+
 
 class Filtered:
     """A list or a set in which each item is present only where its condition holds."""
@@ -40,10 +53,8 @@ class Filtered:
 class Array:
     """A `state` or `unknown` array, which reads whatever its variables hold when it is asked."""
 
-    def __init__(
-        self, name: str, variables: dict[Value, int], read: Callable[[int], Value]
-    ) -> None:
-        self.name, self.variables, self.read = name, variables, read
+    def __init__(self, variables: dict[Value, int], read: Callable[[int], Value]) -> None:
+        self.variables, self.read = variables, read
 
 
 class Runs:
@@ -54,21 +65,32 @@ class Runs:
 
 
 def is_number(value: Value) -> bool:
-    return isinstance(value, int | Expr)
+    return type(value) in _NUMBERS
+
+
+def are_keys(values: Iterable[Value]) -> bool:
+    """`is_key` of every item of a collection, by whole layers, which is far quicker."""
+    types = set(map(type, values))
+    if types <= _ATOMS:
+        return True
+    if types <= _TUPLES:
+        return are_keys(list(chain.from_iterable(values)))
+    return types <= _ATOMS | _TUPLES and all(map(is_key, values))
 
 
 def is_constant(value: Value) -> bool:
-    if isinstance(value, int | str | Symbol | range | Set | Grid):
+    if type(value) in _ATOMS or isinstance(value, range | Grid):
         return True
     if isinstance(value, tuple | list | dict):
-        return all(map(is_constant, value.values() if isinstance(value, dict) else value))
+        parts = value.values() if isinstance(value, dict) else value
+        return are_keys(parts) or all(map(is_constant, parts))
     return False
 
 
 def kind(value: Value) -> str:
     match value:
         case int() | Expr():
-            return NUMBER
+            return "a number"
         case str():
             return "a string"
         case tuple():
@@ -88,6 +110,8 @@ def kinds(value: Value) -> set[str]:
 
 
 def show(value: Value) -> str:
+    if isinstance(value, str | list | tuple) and len(value) > 60:
+        value = value[:60]
     text = literal(value) if is_constant(value) else "its value"
     return text if len(text) <= 60 else text[:59] + "…"
 
@@ -95,18 +119,13 @@ def show(value: Value) -> str:
 def weigh(context: Context, value: Value) -> Value:
     """The collection, unless with all that it holds it is too large or too deep."""
     layer, total = [value], 0
-    for _ in range(limits.NESTING // 5):
+    for _ in range(limits.DEPTH):
         total += (size := sum(map(len, layer)))
         context.room_for(total if total > limits.ITEMS else size)
-        layer = [
-            item
-            for outer in layer
-            for item in _held(outer)
-            if isinstance(item, tuple | list | Set | dict) or (isinstance(item, str) and item[8:])
-        ]
+        layer = [item for outer in layer for item in _held(outer) if _is_heavy(item)]
         if not layer:
             return value
-    raise limits.exceeded("collections within collections", limits.NESTING // 5, None)
+    raise limits.exceeded("collections within collections", limits.DEPTH)
 
 
 def _held(outer: Value) -> Iterable[Value]:
@@ -115,8 +134,14 @@ def _held(outer: Value) -> Iterable[Value]:
     return () if isinstance(outer, str) else outer
 
 
+def _is_heavy(item: Value) -> bool:
+    return type(item) in _COLLECTIONS and (type(item) is not str or len(item) > 8)
+
+
 def as_expr(context: Context, value: Value) -> Expr:
-    if isinstance(value, Expr):
+    if type(value) is Expr:
+        # Most that can be done with an expression goes through its operands or its table.
+        context.spend(len(value.data) // 16 if value.op is Op.TABLE else len(value.args) // 2)
         return value
     if isinstance(value, Choice):
         value = over(context, value, lambda item: settled(as_expr(context, item)))
@@ -124,7 +149,7 @@ def as_expr(context: Context, value: Value) -> Expr:
     if not isinstance(value, int):
         raise Mismatch(f"a number should stand here, not {kind(value)}")
     if abs(value) > ARITHMETIC_LIMIT:
-        raise limits.exceeded("a number that meets the state", ARITHMETIC_LIMIT, None)
+        raise limits.exceeded("a number that meets the state", ARITHMETIC_LIMIT)
     return expr.const(int(value))
 
 
@@ -138,13 +163,17 @@ def boolean(x: Expr) -> Value:
 
 def truth(context: Context, value: Value) -> Expr:
     """Python's truth of a value."""
+    if type(value) is bool:
+        return TRUE if value else FALSE
     if isinstance(value, Choice):
         value = over(context, value, bool)
     if isinstance(value, Expr):
-        return value if value.is_condition else expr.not_(expr.eq(value, 0))
+        context.spend(1 + len(value.args) // 4)
+        return value if value.is_condition else expr.not_(expr.eq(as_expr(context, value), 0))
     if isinstance(value, Filtered):
-        return expr.or_(present for present, _ in value.entries)
+        return expr.or_(present for present, _ in entries(context, value))
     if isinstance(value, Runs):
+        context.spend(len(value.conditions))
         return expr.or_(value.conditions)
     return TRUE if (value.variables if isinstance(value, Array) else value) else FALSE
 
@@ -154,17 +183,22 @@ def over(context: Context, choice: Choice, function: Callable[[Value], Value]) -
     context.spend(len(choice.values) // 2)
     results: list[Value] = []
     failure: Exception | None = None
-    for value in choice.values:
+    needs = len(context.needs)
+    for at, value in enumerate(choice.values, choice.index.lo):
         try:
             results.append(function(value))
         except (Undefined, Mismatch) as error:
+            context.spend(2)
             failure = failure if isinstance(failure, Undefined) else error
             results.append(None)
+        if len(context.needs) > needs:
+            context.confine(needs, expr.eq(choice.index, at))
+            needs = len(context.needs)
     if failure:
         defined = expr.table(choice.index, [r is not None for r in results], choice.index.lo)
         if defined is FALSE:
             raise failure
-        context.need(defined, "")
+        context.need(defined)
         filler = next(r for r in results if r is not None)
         results = [filler if r is None else r for r in results]
     return select(context, choice.index, results)
@@ -173,27 +207,48 @@ def over(context: Context, choice: Choice, function: Callable[[Value], Value]) -
 def select(context: Context, index: Expr, values: Sequence[Value]) -> Value:
     """`values[index - index.lo]`."""
     context.spend(4 + len(values) // 4)
-    first = values[0]
+    first, types = values[0], set(map(type, values))
     if all(value is first for value in values):
         return first
-    if all(map(is_number, values)):
+    if types <= _INTEGERS:
+        as_expr(context, max(values, key=abs))
+        return settled(expr.table(index, values, index.lo))
+    if types <= _NUMBERS:
+        context.spend(6)
         return settled(expr.element(index, [as_expr(context, v) for v in values], index.lo))
-    if all(map(is_constant, values)):
+    if are_keys(values) or all(map(is_constant, values)):
         return Choice(index, values)
     if all(isinstance(v, Choice) or is_key(v) for v in values):
         return _recoded(context, index, values)
-    parts = [spread(context, value) for value in values]
-    if all(isinstance(p, tuple) for p in parts) or all(isinstance(p, list) for p in parts):
-        if len(set(map(len, parts))) == 1:
-            columns = [select(context, index, column) for column in zip(*parts)]
-            return tuple(columns) if isinstance(parts[0], tuple) else columns
-    if all(isinstance(p, list | Filtered | Set | range | Array) for p in parts):
-        return _merged(context, index, parts)
-    if any(isinstance(v, Expr) for v in values):
+    if Expr in types:
         return select(context, index, [listed(context, v) for v in values])
-    raise Mismatch(
-        f"the state cannot choose between {' and '.join(sorted(set(map(kind, values))))}"
-    )
+    return _select_parts(context, index, values)
+
+
+def _select_parts(context: Context, index: Expr, values: Sequence[Value]) -> Value:
+    """A choice among collections that hold the state, as one collection of choices."""
+
+    def all_are(*types: type) -> bool:
+        return all(isinstance(value, types) for value in values)
+
+    values = [spread(context, value) for value in values]
+    first = values[0]
+    if (all_are(tuple) or all_are(list)) and len(set(map(len, values))) == 1:
+        columns = [select(context, index, column) for column in zip(*values)]
+        return tuple(columns) if isinstance(first, tuple) else columns
+    if all_are(dict) and all(list(value) == list(first) for value in values):
+        return {key: select(context, index, [value[key] for value in values]) for key in first}
+    if all_are(Array) and all(list(a.variables) == list(first.variables) for a in values):
+        rows = list(zip(*(array.variables.values() for array in values)))
+        context.room_for(len(rows) * len(values))
+        return Array(
+            dict(zip(first.variables, range(len(rows)))),
+            lambda at: select(context, index, [a.read(n) for a, n in zip(values, rows[at])]),
+        )
+    if all(kinds(value) <= {"a list", "a set", "a range"} for value in values):
+        return _merged(context, index, values)
+    options = " and ".join(sorted(set(map(kind, values))))
+    raise Mismatch(f"the state cannot choose between values that differ in shape: {options}")
 
 
 def pick(context: Context, test: Expr, yes: Value, no: Value) -> Value:
@@ -208,9 +263,9 @@ def _recoded(context: Context, index: Expr, values: Sequence[Value]) -> Value:
     items = []
     for value in values:
         choice = value if isinstance(value, Choice) else Choice(FALSE, [value])
-        context.spend(len(choice.values) // 4)
-        if not all(map(is_key, choice.values)):
-            return _merged(context, index, values)
+        context.spend(2 + len(choice.values) // 2)
+        if not are_keys(choice.values):
+            return _select_parts(context, index, values)
         own = [codes.setdefault(v, len(codes)) for v in choice.values]
         items.append(expr.table(choice.index, own, choice.index.lo))
     code = expr.element(index, items, index.lo)
@@ -220,6 +275,7 @@ def _recoded(context: Context, index: Expr, values: Sequence[Value]) -> Value:
 def _merged(context: Context, index: Expr, collections: Sequence[Value]) -> Value:
     """A choice among collections of any lengths."""
     rows = [entries(context, collection) for collection in collections]
+    context.room_for(4 * len(rows) * max(map(len, rows)))
     merged = []
     for position in range(max(map(len, rows))):
         filler = next(row[position][1] for row in rows if position < len(row))
@@ -227,9 +283,7 @@ def _merged(context: Context, index: Expr, collections: Sequence[Value]) -> Valu
         present = expr.element(index, [p for p, _ in column], index.lo)
         merged.append((present, select(context, index, [item for _, item in column])))
     is_set = all(kind(collection) == "a set" for collection in collections)
-    if not is_set and all(present is TRUE for present, _ in merged):
-        return [item for _, item in merged]
-    return Filtered(merged, is_set)
+    return Filtered(merged, is_set=True) if is_set else as_list(merged)
 
 
 def listed(context: Context, value: Value) -> Value:
@@ -237,32 +291,27 @@ def listed(context: Context, value: Value) -> Value:
     if not isinstance(value, Expr):
         return value
     if value.hi - value.lo > 10_000:
-        raise Mismatch(
-            "this number has too many possible values to be used so",
-            hint="give its variables a range",
-        )
+        message = "this number has too many possible values to be used so"
+        raise Mismatch(message, hint="give its variables a range")
     return Choice(value, range(value.lo, value.hi + 1))
 
 
 def spread(context: Context, value: Value) -> Value:
     """A choice among tuples of one length as a tuple of choices; any other value as it is."""
-    if (
-        not isinstance(value, Choice)
-        or len(value.kinds) > 1
-        or not isinstance(value.values[0], tuple)
-    ):
-        return value
-    return tuple(select(context, value.index, column) for column in zip(*value.values))
+    if isinstance(value, Choice) and isinstance(value.values[0], tuple) and len(value.kinds) == 1:
+        return tuple(select(context, value.index, column) for column in zip(*value.values))
+    return value
 
 
 def joint(context: Context, values: Sequence[Value]) -> Choice:
-    """Some constants and choices as one choice among tuples."""
+    """Some constants, numbers and choices as one choice among tuples."""
+    values = [listed(context, value) for value in values]
     indexes = list(dict.fromkeys(v.index for v in values if isinstance(v, Choice)))
     size, strides = 1, {}
     for index in reversed(indexes):
         strides[index] = size
         size *= index.hi - index.lo + 1
-    context.room_for(size * 4)
+    context.room_for(size * max(4, len(values)))
     columns = [
         [v.values[k // strides[v.index] % len(v.values)] for k in range(size)]
         if isinstance(v, Choice)
@@ -281,36 +330,42 @@ def entries(context: Context, value: Value) -> list[tuple[Expr, Value]]:
         case Choice():
             return entries(context, _merged(context, value.index, value.values))
         case Array():
+            context.spend(len(value.variables) // 4)
             value = list(map(value.read, value.variables.values()))
         case Grid():
             value = value.rows
         case Runs():
             raise Mismatch("the runs of variables can only be compared with a list of numbers")
         case int() | Expr() | Symbol():
-            raise Mismatch(
-                f"a collection should stand here, not {kind(value)}",
-                hint="a range is written `1..n`",
-            )
+            hint = "a range is written `1..n`"
+            raise Mismatch(f"a collection should stand here, not {kind(value)}", hint=hint)
     context.room_for(size_of(value))
     return [(TRUE, item) for item in value]
 
 
+def as_list(found: list[tuple[Expr, Value]]) -> Value:
+    """The entries as a plain list, if all of them are there."""
+    if all(present is TRUE for present, _ in found):
+        return [item for _, item in found]
+    return Filtered(found)
+
+
 def size_of(collection: Value) -> int:
-    return (
-        max(collection.stop - collection.start, 0)
-        if isinstance(collection, range)
-        else len(collection)
-    )
+    if isinstance(collection, range):  # `len` stops at a machine word
+        return max(-((collection.start - collection.stop) // collection.step), 0)
+    return len(collection)
 
 
 def items(context: Context, value: Value) -> list[Value]:
     """The items of a collection whose length is known."""
     found = entries(context, value)
     if any(present is not TRUE for present, _ in found):
-        raise Mismatch(
-            "the length of this collection depends on the state, and here it must be known"
-        )
+        raise Mismatch("the length of this collection depends on the state, and must not here")
     return [item for _, item in found]
+
+
+def as_keys(values: list[Value]) -> list[Value]:
+    return values if are_keys(values) else list(map(as_key, values))
 
 
 def as_key(value: Value) -> Value:
@@ -318,7 +373,6 @@ def as_key(value: Value) -> Value:
     if is_key(value):
         return value
     if is_constant(value):
-        raise Mismatch(
-            f"{kind(value)} cannot be in a set, a key or a domain", hint="use a tuple: `(a, b)`"
-        )
+        hint = "use a tuple: `(a, b)`"
+        raise Mismatch(f"{kind(value)} cannot be in a set, a key or a domain", hint=hint)
     raise Mismatch("this cannot depend on the state")

@@ -15,7 +15,7 @@ from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 from logic_puzzles.core import cache
 from logic_puzzles.core.errors import Place, PuzzleError
 from logic_puzzles.language import limits, mistakes
-from logic_puzzles.language.layout import lay_out
+from logic_puzzles.language.layout import Layout
 from logic_puzzles.language.text import Text
 
 
@@ -56,7 +56,7 @@ def parse(text: Text, start: str = "file") -> Node:
     """A whole file, or with `start="lone"` one expression."""
     parser = _lark().parse_interactive(text.content, start)
     try:
-        for token in lay_out(parser.lexer_thread.lex(None), text):
+        for token in Layout(text)(parser.lexer_thread.lex(None)):
             parser.feed_token(token)
         tree = parser.feed_token(Token("$END", "", len(text.content)))
     except UnexpectedCharacters as error:
@@ -87,26 +87,42 @@ def _lark() -> Lark:
     return parser
 
 
-_ESCAPES = {"n": "\n", "t": "\t", "\\": "\\", '"': '"', "'": "'", "\n": ""}
-
-
 def _leaf(token: Token, text: Text) -> Node:
     kind = "name" if token.type == "NAME" else "operator"
     node = Node(kind, [], str(token), text, token.start_pos or 0, token.end_pos or 0)
     if token.type in ("TRUE", "FALSE"):
         node.kind, node.value = "literal", token.type == "TRUE"
     elif token.type == "STRING":
-        quotes = 3 if token[:3] in ('"""', "'''") else 1
-        inside = token[quotes:-quotes]
-        node.kind = "literal"
-        node.value = re.sub(r"(?s)\\(.)", lambda m: _ESCAPES.get(m[1], m[0]), inside)
+        node.kind, node.value = "literal", _string(node)
     elif token.type == "NUMBER":
-        if len(token) > limits.DIGITS:
-            raise limits.exceeded("the digits of a number", limits.DIGITS, node.place)
-        if not re.fullmatch(r"[0-9]+(_[0-9]+)*", token):
-            raise node.error(f"`{token}` is not a number", "to multiply, write `*`")
-        node.kind, node.value = "literal", int(token)
+        node.kind, node.value = "literal", _number(node)
     return node
+
+
+_ESCAPE = re.compile(r"(?s)\\(x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|.)")
+_ESCAPES = {"n": "\n", "r": "\r", "t": "\t", "\\": "\\", '"': '"', "'": "'", "\n": ""}
+
+
+def _string(node: Node) -> str:
+    def meaning(escape: re.Match[str]) -> str:
+        code = escape[1][1:]
+        return chr(int(code, 16)) if code else _ESCAPES.get(escape[1], escape[0])
+
+    quotes = 3 if node.value[:3] in ('"""', "'" * 3) else 1
+    try:
+        string = _ESCAPE.sub(meaning, node.value[quotes:-quotes])
+        return string.encode("utf-16", "surrogatepass").decode("utf-16")  # JSON escapes in pairs
+    except (ValueError, OverflowError):
+        raise node.error("an escape in this string stands for no character") from None
+
+
+def _number(node: Node) -> int:
+    if len(node.value) > limits.DIGITS:
+        raise limits.exceeded("the digits of a number", limits.DIGITS, node.place)
+    try:
+        return int(node.value, 0 if node.value[1:2].isalpha() else 10)
+    except ValueError:
+        raise node.error(f"`{node.text}` is not a number", "to multiply, write `*`") from None
 
 
 def _build(tree: Tree[Token], args: list[Any], text: Text) -> Node:
@@ -121,6 +137,10 @@ def _build(tree: Tree[Token], args: list[Any], text: Text) -> Node:
     elif kind in ("param", "define", "local", "assign", "state", "directive", "index"):
         args[-1] = _bare(args[-1])
     start, end = (0, 0) if tree.meta.empty else (tree.meta.start_pos, tree.meta.end_pos)
+    if kind == "call" and args[1] and args[1].kind == "items" and len(args[1].args) == 1:
+        only = args[1].args[0]
+        if only.kind == "round" and only.args[0]:  # `all((x for ...))` stops early too
+            args[1] = only.args[0]
     if kind == "round" and args[0] and args[0].kind == "items":
         inner = _bare(args[0])
         return Node(inner.kind, inner.args, inner.value, text, start, end) if inner.args else inner
@@ -136,17 +156,19 @@ def _join(kind: str, args: list[Node], value: Any) -> Node:
     return Node(kind, args, value, args[0].file, args[0].start, args[-1].end)
 
 
-# Python's precedence, loosest first, with `..` between the comparisons and the sums.
+# Python's precedence, loosest first, with `..` just looser than the sums.
 _LEVELS = (
     ("either", ("or",)),
     ("both", ("and",)),
     ("negation", ("not",)),
     ("comparison", ("==", "!=", "<", "<=", ">", ">=", "in", "not in")),
+    ("fold", ("|",)),
+    ("fold", ("&",)),
     ("span", ("..",)),
     ("sum", ("+", "-")),
-    ("product", ("*", "//", "%")),
+    ("fold", ("*", "//", "%")),
     ("sign", ("+", "-")),
-    ("power", ("**",)),
+    ("fold", ("**",)),
 )
 _LEVEL = {op: level for level, (kind, ops) in enumerate(_LEVELS) if kind != "sign" for op in ops}
 _NOT, _SIGN = _LEVEL["not"], _LEVEL["**"] - 1
@@ -180,7 +202,8 @@ def _operations(run: list[Node]) -> Node:
             kind, operands, operators = _LEVELS[level][0], [left], []
             while waiting and _LEVEL[waiting[-1].value] == level:
                 operators.append(waiting.pop().value)
-                operands.append(climb(_SIGN if kind == "power" else level + 1, depth + 1))
+                # `**` nests to the right, and its exponent may have a sign.
+                operands.append(climb(_SIGN if level > _SIGN else level + 1, depth + 1))
             left = _join(kind, operands, operators)
             if kind == "span" and len(operands) > 2:
                 raise left.error("a range has two ends", "write `first..last`")

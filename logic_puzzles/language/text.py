@@ -4,13 +4,17 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from bisect import bisect_right
+from functools import lru_cache
+from itertools import accumulate
 from os import PathLike
 from typing import NamedTuple
 
 from logic_puzzles.core.errors import Place, PuzzleError
 from logic_puzzles.language import limits
 
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+_ACCENTS = 30  # on one letter, as in Unicode's stream-safe format
 _SAVE = "save the file as UTF-8 text"
 _LOOK_ALIKES = {"“": '"', "”": '"', "„": '"', "‘": "'", "’": "'", "−": "-", "–": "-", "—": "-"}
 _LOOK_ALIKES |= {"≤": "<=", "≥": ">=", "≠": "!=", "×": "*", "÷": "//", "…": "..", "、": ","}
@@ -26,11 +30,19 @@ class Text(NamedTuple):
     @staticmethod
     def of(content: str, file: str) -> Text:
         content = re.sub(r"\r\n?", "\n", content.removeprefix("\ufeff"))
-        text = Text(unicodedata.normalize("NFC", content), file)
-        if stray := _CONTROL.search(text.content):
-            message = f"stray {describe(stray.group())}"
-            raise PuzzleError(message, text.place_of(stray.start()), _SAVE)
-        return text
+        if content.count("\n") > limits.LINES:
+            raise limits.exceeded("a file's lines", limits.LINES, Place(file, 1, 1, ""))
+        raw = Text(content, file)
+        if stray := _CONTROL.search(content):
+            hint = _SAVE if stray[0] == "\0" else "delete it"  # UTF-16 is full of zeros
+            raise PuzzleError(f"stray {describe(stray[0])}", raw.place_of(stray.start()), hint)
+        if content.isascii():
+            return raw
+        # Normalising takes quadratic time in the length of a run of accents.
+        marks = "".join(c for c in set(content) if unicodedata.category(c)[0] == "M")
+        if marks and (pile := re.search(f"[{marks}]{{{_ACCENTS + 1}}}", content)):
+            raise limits.exceeded("the accents on a letter", _ACCENTS, raw.place_of(pile.start()))
+        return Text(unicodedata.normalize("NFC", content), file)
 
     @staticmethod
     def read(path: str | PathLike[str], limit: int = limits.DATA_FILE_BYTES) -> Text:
@@ -44,21 +56,26 @@ class Text(NamedTuple):
         try:
             return Text.of(raw.decode(), str(path))
         except UnicodeDecodeError as error:
-            blurred = Text(raw.decode(errors="replace"), str(path))
-            place = blurred.place_of(len(raw[: error.start].decode()))
+            before = raw[: error.start].decode().removeprefix("\ufeff")
+            line = before.rpartition("\n")[2]
+            place = Place(str(path), before.count("\n") + 1, len(line) + 1, line + "\ufffd")
             raise PuzzleError("this file is not in UTF-8", place, _SAVE) from None
 
     def place_of(self, offset: int) -> Place:
-        start = self.content.rfind("\n", 0, offset) + 1
-        end = self.content.find("\n", start)
-        line = self.first_line + self.content.count("\n", 0, start)
-        return Place(
-            self.file, line, offset - start + 1, self.content[start : None if end < 0 else end]
-        )
+        lines, starts = _split(self.content)
+        row = min(bisect_right(starts, offset), len(lines)) - 1
+        return Place(self.file, self.first_line + row, offset - starts[row] + 1, lines[row])
 
     def lines(self) -> list[Place]:
         numbered = enumerate(self.content.split("\n"), self.first_line)
         return [Place(self.file, number, 1, line) for number, line in numbered]
+
+
+@lru_cache(4)
+def _split(content: str) -> tuple[list[str], list[int]]:
+    """The lines and their offsets, kept because every rule and variable asks for its place."""
+    lines = content.split("\n")
+    return lines, list(accumulate((len(line) + 1 for line in lines), initial=0))
 
 
 def describe(character: str) -> str:
@@ -72,6 +89,8 @@ def describe(character: str) -> str:
 
 def plain_form(character: str) -> str | None:
     """A hint at the ASCII that a smart, full-width or mathematical character may stand for."""
+    if unicodedata.category(character) == "Cf":
+        return "it is invisible: delete it"
     plain = _LOOK_ALIKES.get(character) or unicodedata.normalize("NFKC", character)
     if plain == character or not plain.isascii():
         return None
