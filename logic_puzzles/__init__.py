@@ -3,12 +3,18 @@
 from logic_puzzles.api import Interrupted, check, count, load, parse, solutions, solve
 from logic_puzzles.comparing import compare
 from logic_puzzles.core.errors import PuzzleError, Stopped, Unsupported
+from logic_puzzles.core.insight import Event, Explanation
 from logic_puzzles.core.puzzle import Puzzle
 from logic_puzzles.core.result import Check, Comparison, Result, Solution
+from logic_puzzles.explaining import explain
+from logic_puzzles.showing import display_richly, to_html, write_html
+from logic_puzzles.tracing import trace
 
 __all__ = [
     "Check",
     "Comparison",
+    "Event",
+    "Explanation",
     "Interrupted",
     "Puzzle",
     "PuzzleError",
@@ -19,8 +25,14 @@ __all__ = [
     "check",
     "compare",
     "count",
+    "explain",
     "load",
     "parse",
     "solutions",
     "solve",
+    "to_html",
+    "trace",
+    "write_html",
 ]
+
+display_richly()

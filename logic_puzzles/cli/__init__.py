@@ -11,7 +11,7 @@ from logic_puzzles.cli import console
 from logic_puzzles.cli.console import Exit
 from logic_puzzles.core.errors import PuzzleError, Stopped
 
-COMMANDS = ("solve", "count", "compare", "check", "models")
+COMMANDS = ("solve", "count", "compare", "check", "models", "explain", "play")
 
 
 class _Commands(click.Group):

@@ -1,10 +1,14 @@
 """`logic-puzzles solve`."""
 
+import sys
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from time import monotonic
 from typing import Any
 
 import click
 
-from logic_puzzles import api
+from logic_puzzles import api, showing
 from logic_puzzles.cli import console, options
 from logic_puzzles.cli.console import Exit
 from logic_puzzles.cli.printers import JsonPrinter, Printer, TextPrinter
@@ -13,38 +17,110 @@ from logic_puzzles.core.result import Result, Solution
 from logic_puzzles.core.run import Options, Run
 
 
+def _in_a_folder(_: click.Context, __: click.Parameter, path: Path | None) -> Path | None:
+    """A long search must not end by finding that it has nowhere to write."""
+    if path and not path.parent.is_dir():
+        raise click.BadParameter(f"there is no folder {click.format_filename(path.parent)!r}")
+    return path
+
+
+_OUTPUT: dict[str, Any] = {
+    "type": click.Path(dir_okay=False, writable=True, path_type=Path),
+    "callback": _in_a_folder,
+}
+
+
 @click.command("solve")
 @options.model
 @options.every
 @options.optimal
+@click.option("--pause", is_flag=True, help="With --all, wait for Enter before each next one.")
 @options.engine
 @options.search
 @options.as_json
+@click.option("--html", help="Write a page that replays the solutions.", **_OUTPUT)
+@click.option("--trace", is_flag=True, help="First print each attempt of plain backtracking.")
+@click.option("--trace-file", help="Write those attempts as JSON Lines.", **_OUTPUT)
+@click.option(
+    "--trace-limit",
+    type=click.IntRange(0),
+    default=10_000,
+    show_default=True,
+    metavar="N",
+    help="The most events in a trace; 0 for all.",
+)
 def command(
-    model: str, settings: options.Settings, every: bool, optimal: bool, as_json: bool, **given: Any
+    model: str,
+    settings: options.Settings,
+    every: bool,
+    optimal: bool,
+    pause: bool,
+    as_json: bool,
+    html: Path | None,
+    trace: bool,
+    trace_file: Path | None,
+    trace_limit: int,
+    **given: Any,
 ) -> Exit:
     """Find the best solution, or prove that there is none."""
-    printer = (JsonPrinter if as_json else TextPrinter)(every)
-    with console.Progress() as progress:
-        chosen, budget = Options(**given, **progress.hooks), options.budget_of(given)
+    if pause and not every:
+        raise click.UsageError("--pause waits between solutions, so it needs --all")
+    printer, progress = (JsonPrinter if as_json else TextPrinter)(every), console.Progress()
+    chosen, budget = Options(**given, **progress.hooks), options.budget_of(given)
+    try:
+        run = Run(options.load(model, settings, budget), chosen, budget)
+    except Stopped as stop:
+        printer.finish(options.unstarted(stop.reason, budget, chosen.engine))
+        return console.exit_when_stopped(stop.reason)
+    listing = _Listing(run, printer, progress, pause)
+    with progress:
         try:
-            run = Run(options.load(model, settings, budget), chosen, budget)
-        except Stopped as stop:
-            result = options.unstarted(stop.reason, budget, chosen.engine)
-        else:
-            result = _search(run, printer, progress, every, optimal)
+            if trace or trace_file:
+                from logic_puzzles.cli.tracer import tell_trace
+
+                say = console.tell if as_json else console.show
+                tell_trace(run, say if trace else None, trace_file, trace_limit, every)
+            result = api.collect(run, optimal, listing.add) if every else api.search(run)
+        except api.Interrupted as interrupted:
+            result = interrupted.result
+        except KeyboardInterrupt:
+            result = run.result(complete=False, stopped_by="interrupt")
     printer.finish(result)
+    if html:
+        showing.write_html(listing.shown(result), html, listed=printer.printed if every else None)
     return console.exit_for(result)
 
 
-def _search(
-    run: Run, printer: Printer, progress: console.Progress, every: bool, optimal: bool
-) -> Result:
-    def each(solution: Solution) -> None:
-        progress.wipe()
-        printer.add(solution)
+@dataclass
+class _Listing:
+    """Takes the solutions of `--all` as they come, and keeps as many as a page has room for."""
 
-    try:
-        return api.collect(run, optimal, each) if every else api.search(run)
-    except api.Interrupted as interrupted:
-        return interrupted.result
+    run: Run
+    printer: Printer
+    progress: console.Progress
+    pause: bool
+    kept: list[Solution] = field(default_factory=list)
+
+    def add(self, solution: Solution) -> None:
+        self.progress.wipe()
+        self.printer.add(solution)
+        if len(self.kept) < showing.SOLUTIONS:
+            self.kept.append(solution)
+        if self.pause:
+            self._wait()
+
+    def shown(self, result: Result) -> Result:
+        """The result with the solutions that were kept, the best among them."""
+        best = [solution for solution in result.solutions if solution not in self.kept]
+        return replace(result, solutions=best + self.kept)
+
+    def _wait(self) -> None:
+        console.tell("Enter for the next solution, q to stop: ", end="")
+        began, answer = monotonic(), sys.stdin.readline()
+        waited = monotonic() - began  # which is not the search's time
+        self.run.budget.began += waited
+        self.run.budget.deadline += waited
+        if not (answer and sys.stdin.isatty()):
+            console.tell("")
+        if not answer or answer.strip().lower() in ("q", "quit"):
+            raise Stopped("user")

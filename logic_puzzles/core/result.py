@@ -39,7 +39,7 @@ class Solution:
         return f"<Solution of {self.puzzle.source.name}{moves}{value}>"
 
     def to_json(self) -> dict[str, Any]:
-        return {"value": self.value, "moves": self.moves, "states": _json(self.states)}
+        return {"value": self.value, "moves": self.moves, "states": as_json(self.states)}
 
 
 class Stats(NamedTuple):
@@ -124,9 +124,9 @@ class Check(NamedTuple):
     reason: str | None
 
 
-def _json(value: Any) -> Any:
+def as_json(value: Any) -> Any:
     """The value with keys that JSON allows: the cell (1, 2) becomes "1,2"."""
     if isinstance(value, dict):
         keys = (",".join(map(str, k)) if isinstance(k, tuple) else str(k) for k in value)
-        return dict(zip(keys, map(_json, value.values())))
-    return list(map(_json, value)) if isinstance(value, list | tuple) else value
+        return dict(zip(keys, map(as_json, value.values())))
+    return list(map(as_json, value)) if isinstance(value, list | tuple) else value

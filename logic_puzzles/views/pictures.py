@@ -5,11 +5,13 @@ it. Both come from the `draw` and `show` lines, or else from the shape of the va
 is a variable whose value is a cell, and whose plan is best shown as a route over the board.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
+from logic_puzzles.core.errors import PuzzleError
+from logic_puzzles.core.insight import Partial
 from logic_puzzles.core.puzzle import Puzzle, State
 from logic_puzzles.core.values import Cell, Grid, Set, Symbol
 from logic_puzzles.views.words import word
@@ -50,25 +52,49 @@ class Painter:
             return Picture({cell: word(item) for cell, item in drawn.items()}, {})
         return Picture({}, {word(label): _pieces(item) for label, item in drawn.items()})
 
-    def shown(self, state: State, before: State) -> Columns | None:
+    def _shown(self, state: State, before: State) -> Columns | None:
         """The columns of the `show` line, if there is one."""
         shown = None if self.plain else self.puzzle.source.columns(state, before)
         return None if shown is None else {word(k): _column(v) for k, v in shown.items()}
 
     def columns(self, state: State, before: State, picture: Picture) -> Columns:
         """Those of `show`, or else the variables that a picture of that kind leaves unsaid."""
-        if (shown := self.shown(state, before)) is not None:
+        if (shown := self._shown(state, before)) is not None:
             return shown
         if picture.groups:
-            return {} if self.is_drawn(state) else self.variables(state, self._sorted)
+            return {} if self._is_drawn(state) else self.variables(state, self._sorted)
         return self.variables(state, self._layers if picture.board else ())
 
-    def is_drawn(self, state: State) -> bool:
+    def scene(self, state: Partial, before: Partial) -> tuple[Picture, Columns]:
+        """The picture and the columns of any state, even one that `draw` was not written for."""
+        try:
+            if None in state:
+                return self._sketch(state)
+            now, was = cast(State, state), cast(State, state if None in before else before)
+            return (picture := self.picture(now, was)), self.columns(now, was, picture)
+        except PuzzleError:
+            return Painter(self.puzzle, plain=True).scene(state, before)
+
+    def _sketch(self, state: Partial) -> tuple[Picture, Columns]:
+        """What stays the same with the open unknowns at their lowest and at their highest."""
+        pairs = list(zip(self.puzzle.variables, state))
+        lowest = tuple(v.lo if code is None else code for v, code in pairs)
+        highest = tuple(v.hi if code is None else code for v, code in pairs)
+        low, high = self.picture(lowest, lowest), self.picture(highest, highest)
+        board = {c: text if high.board.get(c) == text else EMPTY for c, text in low.board.items()}
+        groups = {
+            label: [piece for piece in pieces if piece in high.groups.get(label, ())]
+            for label, pieces in low.groups.items()
+        }
+        covered = self._layers if board else self._sorted
+        return Picture(board, groups), self.variables(state, covered)
+
+    def _is_drawn(self, state: State) -> bool:
         return not self.plain and self.puzzle.source.drawing(state, state) is not None
 
-    def variables(self, state: State, but: Iterable[str] = ()) -> Columns:
+    def variables(self, state: Partial, but: Collection[str] = ()) -> Columns:
         variables = self.puzzle.variables
-        columns = {variables[i].name: _column(variables[i].decode(state[i])) for i in self._scalars}
+        columns = {variables[i].name: _column(self._read(i, state)) for i in self._scalars}
         for name, numbers in self._arrays.items():
             if name not in but:
                 columns[name] = self._array(numbers, state)
@@ -81,18 +107,22 @@ class Painter:
         if once or self.puzzle.start is None:
             return once[0] if once else None
         alone = len(self._placed) == len(cells) == 1 and not self._layers
-        return cells[0] if alone and not self.is_drawn(self.puzzle.start) else None
+        return cells[0] if alone and not self._is_drawn(self.puzzle.start) else None
 
-    def route(self, states: Iterable[State]) -> list[Cell]:
+    def route(self, states: Iterable[Partial]) -> list[Cell]:
         """Where the walker stands in each state; nowhere, if there is none."""
         if self.walker is None:
             return []
-        return [self.puzzle.variables[self.walker].decode(state[self.walker]) for state in states]
+        return [self._read(self.walker, state) for state in states]
 
-    def _array(self, numbers: list[int], state: State) -> str:
+    def _read(self, number: int, state: Partial) -> Any:
+        code = state[number]
+        return "?" if code is None else self.puzzle.variables[number].decode(code)
+
+    def _array(self, numbers: list[int], state: Partial) -> str:
         """The indexes that are true, or the values, with their indexes unless those count up."""
         variables = self.puzzle.variables
-        items = {variables[i].index: variables[i].decode(state[i]) for i in numbers}
+        items = {variables[i].index: self._read(i, state) for i in numbers}
         if all(isinstance(value, bool) for value in items.values()):
             return word(Set(index for index, value in items.items() if value))
         if list(items) in (list(range(len(items))), list(range(1, len(items) + 1))):

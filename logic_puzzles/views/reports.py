@@ -53,9 +53,13 @@ def _claims(result: Result, listed: int | None) -> Iterator[str]:
         yield str(Stopped(result.stopped_by))
 
 
-def summary(result: Result, listed: int | None = None) -> str:
+def headline(result: Result, listed: int | None = None) -> str:
     status = style(result.status, fg=_COLOURS[result.status], bold=True)
-    return f"{status}: {verdict(result, listed)}\n{effort(result)}"
+    return f"{status}: {verdict(result, listed)}"
+
+
+def summary(result: Result, listed: int | None = None) -> str:
+    return f"{headline(result, listed)}\n{effort(result)}"
 
 
 def effort(result: Result) -> str:

@@ -4,6 +4,7 @@ import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
+from logic_puzzles.core.insight import Partial
 from logic_puzzles.core.puzzle import Puzzle, State
 from logic_puzzles.core.result import Solution
 from logic_puzzles.core.values import ARROWS, Cell
@@ -18,7 +19,8 @@ _STRIP_CELLS = 2_000  # in all the boards of a plan; past this, only the first a
 def text(solution: Solution, painter: Painter, width: int) -> str:
     path = solution.path
     if not solution.puzzle.has_moves:
-        return state(painter, path[:1], width)
+        picture = painter.picture(path[0], path[0])
+        return drawing(picture, painter.columns(path[0], path[0], picture), (), width)
     first = painter.picture(path[0], path[0])
     route = painter.route(path) if first.board else []
     parts = []
@@ -31,11 +33,9 @@ def text(solution: Solution, painter: Painter, width: int) -> str:
     return "\n\n".join([*parts, f"plan: {plan(solution)}".rstrip()])
 
 
-def state(painter: Painter, path: Sequence[State], width: int, head: str = "") -> str:
+def state(painter: Painter, path: Sequence[Partial], width: int, head: str) -> str:
     """The last state of a path."""
-    now, before = path[-1], path[-2:][0]
-    picture = painter.picture(now, before)
-    return drawing(picture, painter.columns(now, before, picture), painter.route(path), width, head)
+    return drawing(*painter.scene(path[-1], path[-2:][0]), painter.route(path), width, head)
 
 
 def drawing(

@@ -1,0 +1,132 @@
+"""Why a puzzle has no solution, or what its solutions and its states are like."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from itertools import islice
+from time import monotonic
+from typing import Any
+
+from logic_puzzles import api
+from logic_puzzles.core.budget import Budget
+from logic_puzzles.core.errors import PuzzleError, Stopped
+from logic_puzzles.core.insight import Explanation
+from logic_puzzles.core.puzzle import Puzzle, Rule
+from logic_puzzles.core.result import Result
+
+TIME_LIMIT = 60.0
+STATE_LIMIT = 500_000
+
+
+def explain(
+    puzzle: Puzzle,
+    *,
+    time_limit: float | None = TIME_LIMIT,
+    state_limit: int = STATE_LIMIT,
+    **options: Any,
+) -> Explanation:
+    """Asks a few questions of the puzzle, which share the time. The options are those of `solve`.
+
+    A question that meets a limit is left open, and named in the explanation's `cut_short`.
+    """
+    for narrowing in "target", "cutoff":
+        if options.get(narrowing) is not None:
+            raise PuzzleError(f"an explanation is of the whole puzzle, and takes no {narrowing}")
+    inquiry = _Inquiry(puzzle, Budget(time_limit), options)
+    status = inquiry.found.result.status
+    if puzzle.has_moves:
+        inquiry.explore(state_limit)
+    if status == "unsolvable":
+        (inquiry.find_cures if puzzle.has_moves else inquiry.find_conflict)()
+    elif not inquiry.found.result.stopped_by:
+        inquiry.count_best()
+    return inquiry.found
+
+
+class _Inquiry:
+    def __init__(self, puzzle: Puzzle, budget: Budget, options: dict[str, Any]) -> None:
+        self._puzzle, self._deadline, self._options = puzzle, budget.deadline, options
+        self.found = Explanation(api.solve(puzzle, time_limit=self._share(2), **options))
+        if reason := self.found.result.stopped_by:
+            self.found.cut_short.append(f"solving it: {Stopped(reason)}")
+
+    def explore(self, limit: int) -> None:
+        from logic_puzzles.exploring import Exploration
+
+        found, puzzle, space = self.found, self._puzzle, Exploration(self._puzzle)
+        with self._asking("exploring its states"):
+            space.run(limit, self._budget(2))
+            found.explored = True
+            found.never_made = [
+                a.label for i, a in enumerate(puzzle.actions) if i not in space.made
+            ]
+        found.states, found.depth = len(space.first), space.depth()
+        if found.result.status == "unsolvable":
+            found.nearest_miss, found.refusals = space.nearest_miss(), space.refusals(None)
+            with self._asking("telling the guards apart"):
+                found.refusals = space.refusals(self._budget(2))
+        # Where the way back is barred and no record was kept of it, a dead end could be missed.
+        elif found.explored and (space.remembers or not puzzle.never_repeat):
+            with self._asking("finding dead ends"):
+                found.dead_ends = space.dead_ends(self._budget(2))
+
+    def count_best(self) -> None:
+        found, puzzle = self.found, self._puzzle
+        with self._asking("counting the best solutions"):
+            found.best_solutions = api.count(
+                puzzle, optimal=True, time_limit=self._share(3), **self._options
+            )
+            found.unique = found.best_solutions == 1
+        if found.unique is None:
+            with self._asking("looking for a second best solution"):
+                best = api.solutions(
+                    puzzle, optimal=True, time_limit=self._share(1), **self._options
+                )
+                with closing(best):
+                    found.unique = len(list(islice(best, 2))) == 1
+
+    def find_cures(self) -> None:
+        rules = self._puzzle.rules
+        self.found.cures = {}
+        for index, rule in enumerate(rules):
+            others = rules[:index] + rules[index + 1 :]
+            result = self._without(rule, replace(self._puzzle, rules=others), len(rules) - index)
+            if result and result.solution:
+                self.found.cures[rule.name] = result.value
+
+    def find_conflict(self) -> None:
+        """Drops each rule in turn, for good if the others conflict without it."""
+        rules = kept = self._puzzle.rules
+        for index, rule in enumerate(rules):
+            others = tuple(other for other in kept if other is not rule)
+            relaxed = replace(self._puzzle, rules=others, loss=None)
+            result = self._without(rule, relaxed, len(rules) - index)
+            if result and result.status == "unsolvable":
+                kept = others
+        self.found.conflict = [rule.name for rule in kept]
+
+    def _without(self, rule: Rule, relaxed: Puzzle, questions: int) -> Result | None:
+        """The result with a rule dropped, if it settles whether there is a solution."""
+        with self._asking(f"dropping `{rule.name}`"):
+            relaxed = replace(relaxed, estimate=None)  # which may have counted on the rule
+            result = api.solve(relaxed, time_limit=self._share(questions), **self._options)
+            if result.status == "unknown":
+                raise Stopped(result.stopped_by or "a limit")
+            return result
+        return None
+
+    @contextmanager
+    def _asking(self, question: str) -> Iterator[None]:
+        """An error here, such as an overflow where no search had to go, is no more than a limit."""
+        try:
+            yield
+        except (Stopped, PuzzleError) as stop:
+            why = stop.message if isinstance(stop, PuzzleError) else stop
+            self.found.cut_short.append(f"{question}: {why}")
+
+    def _share(self, parts: int) -> float | None:
+        left = max(0.0, self._deadline - monotonic())
+        return None if left == float("inf") else left / parts
+
+    def _budget(self, parts: int) -> Budget:
+        return Budget(self._share(parts), self._options.get("memory_limit"))

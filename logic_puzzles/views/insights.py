@@ -1,0 +1,121 @@
+"""Explanations and the events of a trace, as text."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+from typing import cast
+
+from click import style
+
+from logic_puzzles.core.insight import Event, Explanation
+from logic_puzzles.core.puzzle import Puzzle, State
+from logic_puzzles.views import reports, solutions
+from logic_puzzles.views.pictures import Painter
+from logic_puzzles.views.words import plural, table, word
+
+_DEEPEST = 30  # levels of a trace that are indented
+_LISTED = 12  # moves that a sentence names
+_COLOURS = {"refused": "red", "seen": "yellow", "back": "blue", "solution": "green"}
+
+
+def happening(event: Event) -> str:
+    """What follows the event's kind in a trace."""
+    if event.kind == "solution":
+        return "" if event.value is None else f"value {event.value}"
+    return word(": ".join(filter(None, (event.move, event.reason))))
+
+
+def event_line(event: Event, painter: Painter) -> str:
+    level = event.depth + (event.kind in ("refused", "seen", "back"))
+    said = happening(event)
+    if event.kind in ("start", "move") and event.puzzle.has_moves:
+        values = painter.variables(cast(State, event.ground)).items()
+        brief = textwrap.shorten(", ".join(f"{k} = {v}" for k, v in values), 100, placeholder=" …")
+        said = f"{said} → {brief}" if said else brief
+    kind = style(event.kind, fg=_COLOURS.get(event.kind))
+    return f"{level:>4} {'  ' * min(level, _DEEPEST)}{kind} {said}".rstrip()
+
+
+def explanation(found: Explanation, width: int) -> str:
+    parts = [reports.headline(found.result)]
+    for part in (_space, _best, _refusals, _nearest, _cures, _conflict, _cut_short):
+        parts.append("\n".join(part(found, width)))
+    return "\n\n".join(filter(None, parts))
+
+
+def _space(found: Explanation, width: int) -> Iterator[str]:
+    if found.states is None:
+        return
+    if found.explored and not found.states:
+        yield "No state can be reached: the start itself breaks a rule."
+        return
+    least = "" if found.explored else "at least "
+    states, depth = plural(found.states, "state"), plural(found.depth or 0, "move")
+    yield f"Reachable: {least}{states}, the furthest {least}{depth} from the start."
+    if found.dead_ends is not None:
+        yield f"Dead ends, from which the goal cannot be reached: {found.dead_ends:,}."
+    if found.never_made is not None:
+        yield textwrap.fill(f"Moves that can never be made: {_some(found.never_made)}.", width)
+
+
+def _best(found: Explanation, _: int) -> Iterator[str]:
+    noun = "solution" if found.result.value is None else "best solution"
+    if found.unique:
+        yield f"The {noun} is unique."
+    elif found.unique is not None:
+        number = f"{found.best_solutions:,}" if found.best_solutions else "at least 2"
+        yield f"The {noun} is not unique: there are {number}."
+
+
+def _refusals(found: Explanation, _: int) -> Iterator[str]:
+    if found.refusals:
+        rows = ((times, word(rule)) for rule, times in found.refusals.items())
+        yield table(["rejected", "by" if found.explored else "so far by"], rows)
+
+
+def _nearest(found: Explanation, width: int) -> Iterator[str]:
+    if miss := found.nearest_miss:
+        among = "" if found.explored else " so far"
+        way = f"after {word(' '.join(miss.moves))}" if miss.moves else "is the start"
+        yield textwrap.fill(f"The nearest miss{among}{',' * bool(miss.moves)} {way}:", width)
+        picture = solutions.state(Painter(found.result.puzzle), miss.path, width - 2, "@")
+        yield textwrap.indent(picture, "  ")
+
+
+def _cures(found: Explanation, _: int) -> Iterator[str]:
+    for rule, value in (found.cures or {}).items():
+        yield f"Without `{word(rule)}` it can be solved, with value {value}."
+    if found.cures == {} and found.result.puzzle.rules:
+        verb = "was found to make" if found.cut_short else "makes"
+        yield f"Dropping no single `always` rule {verb} it solvable."
+
+
+def _conflict(found: Explanation, width: int) -> Iterator[str]:
+    if found.conflict is None:
+        return
+    puzzle = found.result.puzzle
+    if not found.conflict:
+        yield "The objective is undefined, whatever the unknowns are."
+        return
+    needed = "some may be spare" if found.cut_short else "each is needed for that"
+    alone = len(found.conflict) == 1
+    yield "This requirement cannot hold:" if alone else f"These cannot all hold, and {needed}:"
+    places = {rule.name: rule.place for rule in puzzle.rules}
+    yield from (word(f"  {places[name]}: {name}") for name in found.conflict)
+    yield textwrap.fill(f"That is with {_some(_domains(puzzle))}.", width)
+
+
+def _domains(puzzle: Puzzle) -> list[str]:
+    """The range of an `int` unknown comes from all the requirements, so the reader must see it."""
+    spans = {
+        f"{v.name} in {v.lo}..{v.hi}" if v.labels is None else None: None for v in puzzle.variables
+    }
+    return [span for span in spans if span] or ["the unknowns in their domains"]
+
+
+def _cut_short(found: Explanation, _: int) -> Iterator[str]:
+    return (f"{style('Cut short', fg='yellow')} in {word(why)}." for why in found.cut_short)
+
+
+def _some(items: Sequence[str]) -> str:
+    more = f" and {len(items) - _LISTED:,} more" if len(items) > _LISTED else ""
+    return word(", ".join(items[:_LISTED]) + more) or "none"

@@ -1,0 +1,64 @@
+"""What Jupyter displays. Whatever comes from a rule file is escaped."""
+
+from collections.abc import Sequence
+from html import escape
+
+from click import unstyle
+
+from logic_puzzles.core.insight import Explanation
+from logic_puzzles.core.puzzle import Puzzle
+from logic_puzzles.core.result import Comparison, Result, Solution
+from logic_puzzles.views import insights, reports, solutions
+from logic_puzzles.views.pictures import Painter
+
+_WIDTH = 100
+
+
+def puzzle(puzzle: Puzzle) -> str:
+    source = puzzle.source
+    start = puzzle.start or (None,) * len(puzzle.variables)
+    parameters = reports.parameters(source)
+    return _block(
+        f"<p><b>{escape(source.name)}</b>: {escape(source.description)}</p>",
+        _table(["parameter", "meaning"], list(parameters.items())) if parameters else "",
+        _pre(solutions.state(Painter(puzzle), [start], _WIDTH, "@")),
+    )
+
+
+def result(result: Result, page: str) -> str:
+    """The summary is outside the frame, for viewers that run no scripts."""
+    frame = 'sandbox="allow-scripts" style="width:100%;height:720px;border:0" title="Replay"'
+    return _block(
+        _pre(reports.summary(result)), f'<iframe {frame} srcdoc="{escape(page)}"></iframe>'
+    )
+
+
+def solution(solution: Solution) -> str:
+    return _block(_pre(solutions.text(solution, Painter(solution.puzzle), _WIDTH)))
+
+
+def comparison(compared: Comparison) -> str:
+    listed = any(len(result.solutions) > 1 for result in compared.results)
+    remarks = (f"<p>{escape(remark)}</p>" for remark in reports.remarks(compared))
+    return _block(_table(*reports.side_by_side(compared, listed)), *remarks)
+
+
+def explanation(found: Explanation) -> str:
+    return _block(_pre(insights.explanation(found, _WIDTH)))
+
+
+def _block(*parts: str) -> str:
+    """The classes keep Jupyter from reading what lies between two `$` as mathematics."""
+    return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
+
+
+def _pre(text: str) -> str:
+    return f"<pre>{escape(unstyle(text))}</pre>"
+
+
+def _table(headings: Sequence[str], rows: Sequence[Sequence[str | int]]) -> str:
+    def row(tag: str, cells: Sequence[str | int]) -> str:
+        return f"<tr>{''.join(f'<{tag}>{escape(str(cell))}</{tag}>' for cell in cells)}</tr>"
+
+    body = "".join(row("td", cells) for cells in rows)
+    return f"<table><thead>{row('th', headings)}</thead><tbody>{body}</tbody></table>"

@@ -1,0 +1,179 @@
+"""The replay page: the files in `replay/`, and a result as the data that its scripts draw.
+
+What a rule file says goes only into that data, and the scripts only ever set it as text.
+"""
+
+import json
+from base64 import b64encode
+from collections.abc import Iterator, Mapping, Sequence, Set
+from contextlib import suppress
+from hashlib import sha256
+from importlib.resources import files
+from itertools import islice, pairwise
+from string import Template
+from typing import Any, NamedTuple
+
+from logic_puzzles.core.errors import PuzzleError, Stopped
+from logic_puzzles.core.insight import Event, Partial
+from logic_puzzles.core.puzzle import Puzzle, State
+from logic_puzzles.core.result import Result, Solution
+from logic_puzzles.views import insights, reports
+from logic_puzzles.views.charts import charts
+from logic_puzzles.views.pictures import Board, Columns, Painter
+from logic_puzzles.views.words import word
+
+_STEPS = 10_000  # in all the solutions of a page
+_CELLS = 1_000_000  # drawn for them, and as many again for the trace
+_SCRIPTS = ("dom.js", "picture.js", "plots.js", "player.js")
+
+
+class Graph(NamedTuple):
+    depths: Mapping[State, int]  # the start first
+    moves: Set[tuple[State, State]]
+    goals: Set[State]
+
+
+class _Album:
+    """The frames of a page. Each frame, and each board, is drawn and stored once."""
+
+    def __init__(self, puzzle: Puzzle, steps: int) -> None:
+        self._painter = Painter(puzzle)
+        start = puzzle.start or (None,) * len(puzzle.variables)
+        cells = len(self._painter.scene(start, start)[0].board)
+        if cells * steps > _CELLS and self._painter.walker is not None:
+            self._painter, cells = Painter(puzzle, plain=True), 0  # its map is then drawn once
+        self.room = min(_STEPS, _CELLS // (cells + len(start) + 1))
+        self.frames: list[dict[str, Any]] = []
+        self.columns: list[Columns] = []
+        self.boards: dict[tuple[tuple[int, int, str], ...], int] = {}
+        self._numbers: dict[tuple[Partial, Partial], int] = {}
+        self._last: tuple[Board, int | None] = {}, None
+
+    def frame(self, state: Partial, before: Partial) -> int:
+        if (state, before) not in self._numbers:
+            self._numbers[state, before] = len(self.frames)
+            picture, columns = self._painter.scene(state, before)
+            self.columns.append(columns)
+            self.frames.append(
+                {
+                    "board": self._board(picture.board),
+                    "groups": list(picture.groups.items()),
+                    "columns": [(heading, str(value)) for heading, value in columns.items()],
+                    "walker": next(iter(self._painter.route([state])), None),
+                }
+            )
+        return self._numbers[state, before]
+
+    def _board(self, board: Board) -> int | None:
+        if board is not self._last[0]:
+            cells = tuple((*cell, text) for cell, text in board.items())
+            self._last = board, self.boards.setdefault(cells, len(self.boards)) if cells else None
+        return self._last[1]
+
+
+def html(
+    result: Result,
+    solutions: Sequence[Solution],
+    listed: int | None,
+    graph: Graph | None,
+    trace: Iterator[Event],
+    events: int,
+) -> str:
+    source = result.puzzle.source
+    album = _Album(result.puzzle, sum(len(solution.path) for solution in solutions))
+    nodes = {state: number for number, state in enumerate(graph.depths)} if graph else {}
+    reels = list(_solutions(result, solutions, album, nodes))
+    notes = reports.effort(result).split("\n")
+    if listed and listed > len(reels):
+        notes.append(f"This page has {len(reels)} of the {listed:,} solutions.")
+    return _filled(
+        {
+            "name": word(source.name),
+            "description": word(source.description),
+            "status": result.status,
+            "verdict": reports.verdict(result, listed),
+            "notes": notes,
+            "cutoff": result.cutoff,
+            "solutions": reels,
+            "search": _search(trace, min(events, album.room), album, nodes),
+            "graph": graph and _graph(result.puzzle, graph, nodes),
+            "frames": album.frames,
+            "boards": list(album.boards),
+        }
+    )
+
+
+def _solutions(
+    result: Result, solutions: Sequence[Solution], album: _Album, nodes: Mapping[State, int]
+) -> Iterator[dict[str, Any]]:
+    cutoff = None if result.cutoff is None else result.puzzle.source.cutoff(result.cutoff)
+    room = max(1, album.room)
+    for number, solution in enumerate(solutions, 1):
+        if number > 1 and len(solution.path) > room:
+            return
+        path = solution.path[:room]
+        room -= len(path)
+        frames = [album.frame(now, before) for before, now in pairwise([path[0], *path])]
+        labels = [
+            "start" if solution.moves else "solution",
+            *map(word, solution.moves[: len(path)]),
+        ]
+        cut = f", the first {len(path) - 1:,} shown" if len(path) < len(solution.path) else ""
+        yield {
+            "title": f"Solution {number}: {reports.worth(solution)}{cut}".removesuffix(": "),
+            "steps": [
+                {"kind": "move", "depth": depth, "text": text, "frame": frame, "node": nodes.get(s)}
+                for depth, (text, frame, s) in enumerate(zip(labels, frames, path))
+            ],
+            "charts": charts(result.puzzle, path, [album.columns[f] for f in frames], cutoff),
+        }
+
+
+def _search(
+    trace: Iterator[Event], limit: int, album: _Album, nodes: Mapping[Any, int]
+) -> dict[str, Any] | None:
+    steps, path, complete = [], list[Partial](), False
+    with suppress(Stopped, PuzzleError):  # it may go where the engine had no need to
+        for event in islice(trace, limit):
+            path[event.depth :] = [event.ground]
+            before = event.ground if event.tried else path[-2:][0]
+            steps.append(
+                {
+                    "kind": event.kind,
+                    "depth": event.depth,
+                    "text": insights.happening(event),
+                    "frame": album.frame(event.tried or event.ground, before),
+                    "node": nodes.get(event.ground),
+                }
+            )
+        complete = next(trace, None) is None
+    title = f"Plain backtracking: {'all' if complete else 'the first'} {len(steps):,} events"
+    return {"title": title, "steps": steps, "charts": []} if steps else None
+
+
+def _graph(puzzle: Puzzle, graph: Graph, nodes: Mapping[State, int]) -> dict[str, Any]:
+    painter = Painter(puzzle)
+
+    def label(state: State) -> str:
+        return ", ".join(f"{name} = {value}" for name, value in painter.variables(state).items())
+
+    return {
+        "nodes": [
+            {"depth": depth, "goal": state in graph.goals, "label": label(state)}
+            for state, depth in graph.depths.items()
+        ],
+        "edges": sorted((nodes[a], nodes[b]) for a, b in graph.moves if a != b),
+    }
+
+
+def _filled(data: Mapping[str, Any]) -> str:
+    def read(name: str) -> str:
+        return files(__package__).joinpath("replay", name).read_text(encoding="utf-8")
+
+    script = "\n".join(map(read, _SCRIPTS))
+    return Template(read("page.html")).substitute(
+        style=read("page.css"),
+        script=script,
+        digest=b64encode(sha256(script.encode()).digest()).decode(),
+        data=json.dumps(data, separators=(",", ":")).replace("<", "\\u003c"),
+    )

@@ -1,0 +1,30 @@
+"use strict";
+// Elements are built here and nowhere else, so that a puzzle's words can only become text nodes.
+
+const $ = (id) => document.getElementById(id);
+const data = JSON.parse($("data").textContent);
+
+function filled(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
+  for (const child of children.flat()) element.append(child);
+  return element;
+}
+
+const html = (tag, attributes, ...children) =>
+  filled(document.createElement(tag), attributes, children);
+
+const svg = (tag, attributes, ...children) =>
+  filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+// Spreading a long array into Math.min would overflow the stack.
+const least = (numbers) => numbers.reduce((a, b) => Math.min(a, b), Infinity);
+const most = (numbers) => numbers.reduce((a, b) => Math.max(a, b), -Infinity);
+
+function grouped(items, keyOf) {
+  const groups = new Map();
+  for (const item of items) {
+    if (!groups.has(keyOf(item))) groups.set(keyOf(item), []);
+    groups.get(keyOf(item)).push(item);
+  }
+  return groups;
+}

@@ -1,0 +1,159 @@
+// Draws a frame: a board, or groups of pieces. Nothing says which piece is which, so one that
+// appears is shown coming from where one with the same text has gone.
+
+const CELL = 40;
+const HUES = [222, 24, 275, 175, 330, 48, 198, 95, 300, 5, 250, 140];
+const hues = new Map([["+", 150], ["-", 352]]);
+const isNumber = (text) => /^\d+$/.test(text);
+const isEmpty = (text) => ["", "·"].includes(text.trim());
+
+function hueOf(text) {
+  if (!hues.has(text)) hues.set(text, HUES[(hues.size - 2) % HUES.length]);
+  return hues.get(text);
+}
+
+function glide(element, dx, dy, duration) {
+  const from = { translate: `${dx}px ${dy}px` };
+  element.animate([from, { translate: "0 0" }], { duration, easing: "ease-in-out" });
+}
+
+class BoardPicture {
+  constructor(stage) {
+    const cells = data.boards.flat();
+    const rows = cells.map(([row]) => row);
+    const columns = cells.map(([, column]) => column);
+    [this.top, this.left] = [least(rows), least(columns)];
+    const [width, height] = [most(columns) - this.left + 1, most(rows) - this.top + 1];
+    const floor = [...grouped(cells, ([row, column]) => `${row},${column}`).values()].map(
+      ([cell]) => svg("rect", { class: "floor", ...this.square(cell) }),
+    );
+    this.tiles = svg("g", {});
+    this.trail = svg("polyline", { class: "trail" });
+    this.walker = svg("circle", { class: "walker", r: CELL * 0.4 });
+    const viewBox = `0 0 ${width * CELL} ${height * CELL}`;
+    const size = { viewBox, style: `max-width: ${width * 96}px`, role: "img" };
+    this.root = svg("svg", { class: "board", ...size }, floor, this.tiles, this.trail, this.walker);
+    this.shown = new Map();
+    this.stage = stage;
+  }
+
+  centre([row, column]) {
+    return [(column - this.left + 0.5) * CELL, (row - this.top + 0.5) * CELL];
+  }
+
+  square(cell) {
+    const [x, y] = this.centre(cell).map((middle) => middle - CELL / 2 + 1.5);
+    return { x, y, width: CELL - 3, height: CELL - 3, rx: 6 };
+  }
+
+  tile(cell) {
+    const [text, [x, y]] = [cell[2], this.centre(cell)];
+    const wall = text === "#" || text === "■";
+    const size = Math.min(/^[^\x00-\x7f]$/u.test(text) ? 25 : 18, 52 / [...text].length);
+    const style = `--hue: ${isNumber(text) ? HUES[0] : hueOf(text)}`;
+    const label = svg("text", { x, y, "font-size": size }, text === "-" ? "−" : text);
+    const tile = svg("g", { class: wall ? "tile wall" : "tile", style });
+    return filled(tile, {}, [svg("rect", this.square(cell)), wall ? [] : label]);
+  }
+
+  draw(frame, route, duration) {
+    if (!this.root.isConnected) this.stage.replaceChildren(this.root);
+    if (frame.board !== this.board) this.lay(data.boards[frame.board], duration);
+    this.board = frame.board;
+    const leaps = ([r, c], at) => Math.hypot(r - route[at][0], c - route[at][1]) > 1;
+    this.trail.classList.toggle("leaps", route.slice(1).some(leaps));
+    this.trail.setAttribute("points", route.map((cell) => this.centre(cell)).join(" "));
+    this.walker.style.display = frame.walker ? "" : "none";
+    this.walker.style.setProperty("--pace", `${duration}ms`);
+    if (frame.walker) {
+      this.walker.style.transform = `translate(${this.centre(frame.walker).join("px, ")}px)`;
+    }
+  }
+
+  lay(board, duration) {
+    const cells = board.filter(([, , text]) => !isEmpty(text));
+    const before = grouped([...this.shown.values()].map(({ cell }) => cell), ([, , text]) => text);
+    const wanted = new Map(cells.map((cell) => [cell.join(), cell]));
+    for (const [key, { element }] of this.shown) {
+      if (!wanted.has(key) && this.shown.delete(key)) element.remove();
+    }
+    for (const [key, cell] of wanted) {
+      if (this.shown.has(key)) continue;
+      this.shown.set(key, { cell, element: this.tiles.appendChild(this.tile(cell)) });
+    }
+    for (const [text, now] of duration ? grouped(cells, ([, , text]) => text) : []) {
+      for (const [from, to] of journeys(before.get(text) ?? [], now)) {
+        const { element } = this.shown.get(to.join());
+        glide(element, (from[1] - to[1]) * CELL, (from[0] - to[0]) * CELL, duration);
+      }
+    }
+  }
+}
+
+// The cells of one text move as one body if they can, or else each from the nearest that emptied.
+function journeys(before, now) {
+  const shift = (at) => `${now[at][0] - before[at][0]},${now[at][1] - before[at][1]}`;
+  if (before.length === now.length && now.every((_, at) => shift(at) === shift(0))) {
+    return shift(0) === "0,0" ? [] : now.map((cell, at) => [before[at], cell]);
+  }
+  const without = (cells, others) => {
+    const keys = new Set(others.map(String));
+    return cells.filter((cell) => !keys.has(String(cell)));
+  };
+  const gone = without(before, now);
+  return without(now, before).slice(0, gone.length).map((to) => {
+    const distance = (from) => Math.hypot(from[0] - to[0], from[1] - to[1]);
+    return [gone.sort((a, b) => distance(b) - distance(a)).pop(), to];
+  });
+}
+
+class GroupsPicture {
+  constructor(stage) {
+    const pieces = data.frames.flatMap((frame) => frame.groups.flatMap(([, pieces]) => pieces));
+    this.largest = pieces.length && pieces.every(isNumber) ? most(pieces.map(Number)) : null;
+    this.stage = stage;
+  }
+
+  // Where all pieces are numbers they are stacked, each as wide as it is large.
+  piece(text) {
+    const sign = /^[←-⇿]$/.test(text);
+    const share = this.largest ? Number(text) / this.largest : null;
+    const style =
+      share === null
+        ? `--hue: ${sign ? 0 : hueOf(text.replace(/×\d+$/, ""))}`
+        : `--hue: ${Math.round(150 + 180 * share)}; width: ${20 + 80 * share}%`;
+    return html("span", { class: sign ? "piece sign" : "piece", style }, text);
+  }
+
+  // Each piece, under a key that says which of its text it is in which group.
+  places() {
+    const found = new Map();
+    this.stage.querySelectorAll(".pieces").forEach((group, number) => {
+      for (const [text, elements] of grouped(group.children, (piece) => piece.textContent)) {
+        elements.forEach((element, nth) => {
+          const place = { text, element, box: element.getBoundingClientRect() };
+          found.set(`${number} ${nth} ${text}`, place);
+        });
+      }
+    });
+    return found;
+  }
+
+  draw(frame, _, duration) {
+    const before = this.places();
+    const group = ([label, pieces]) => {
+      const kind = this.largest ? "pieces stack" : "pieces";
+      const held = html("div", { class: kind }, pieces.map((text) => this.piece(text)));
+      return html("div", { class: "group" }, html("h2", {}, label), held);
+    };
+    const groups = frame.groups.length ? frame.groups : frame.columns.map(([k, v]) => [k, [v]]);
+    this.stage.replaceChildren(html("div", { class: "groups" }, groups.map(group)));
+    const now = this.places();
+    const gone = [...before].filter(([key]) => !now.has(key)).map(([, place]) => place);
+    for (const [key, { text, element, box }] of duration ? now : []) {
+      const from = before.get(key) ?? gone.find((place) => place.text === text);
+      if (from) glide(element, from.box.x - box.x, from.box.y - box.y, duration);
+      else element.animate({ opacity: [0, 1] }, duration);
+    }
+  }
+}
