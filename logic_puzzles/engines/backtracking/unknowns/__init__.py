@@ -27,11 +27,11 @@ def solve(run: Run) -> None:
 
 
 def answers(run: Run, loss: int | None) -> Iterator[Answer]:
-    return Search(run, *_begin(run, loss)).answers()
+    return Search(run, *_begin(run, loss), None if loss is None else run.puzzle.loss).answers()
 
 
 def count(run: Run, loss: int | None) -> int:
-    return counting.count(run, *_begin(run, loss))
+    return counting.count(run, *_begin(run, loss), None if loss is None else run.puzzle.loss)
 
 
 def _begin(run: Run, loss: int | None) -> tuple[list[Expr], list[Expr]]:

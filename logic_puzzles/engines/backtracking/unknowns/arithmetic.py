@@ -3,22 +3,23 @@
 Sums, products and divisions narrow bounds. `pairs` finds the holes too, where values are few.
 """
 
-from logic_puzzles.engines.backtracking.machine import I64
+from logic_puzzles.engines.backtracking.machine import I64, highest_bit, lowest_bit
 from logic_puzzles.engines.backtracking.unknowns.cells import (
     FAILED,
     HI,
     LO,
     MARKS,
     OTHER_MARKS,
+    WORD,
     Store,
     clear_marks,
-    contains,
     first_from,
     keep_marked,
     mark,
     narrow,
     remove,
     size,
+    window,
 )
 from logic_puzzles.engines.backtracking.unknowns.rows import (
     ARGUMENTS,
@@ -106,11 +107,15 @@ def remainder(store: Store, row: int) -> bool:
 def pairs(store: Store, row: int) -> bool:
     """(three views, kind, two factors): keeps the values that some pair of operands bears out.
 
-    It only helps a row of that kind on the same views. The factors are those of a sum.
+    It only helps a row of that kind on the same views. The factors are those of a sum. If the
+    second is 1, the results are its operand's values shifted, and are tried a word at a time.
     """
     s, at = store.words, row + ARGUMENTS
     result, left, right = s[at], s[at + 2], s[at + 4]
-    if min(size(s, left), FEW_PAIRS + 1) * min(size(s, right), FEW_PAIRS + 1) > FEW_PAIRS:
+    shifts = s[at + 6] == LINEAR and s[at + 8] == 1
+    stride = WORD if shifts else 1
+    steps = (s[right + HI] - s[right + LO]) // WORD + 1 if shifts else size(s, right)
+    if size(s, left) > FEW_PAIRS // steps:
         return True
     clear_marks(s, MARKS, result)
     clear_marks(s, OTHER_MARKS, right)
@@ -118,13 +123,15 @@ def pairs(store: Store, row: int) -> bool:
     while x <= s[left + HI]:
         borne_out, y = False, s[right + LO]
         while y <= s[right + HI]:
-            value = _apply(s, at + 6, x + s[at + 3], y + s[at + 5]) - s[at + 1]
-            if contains(s, result, value):
-                mark(s, MARKS, result, value)
-                mark(s, OTHER_MARKS, right, y)
-                least, most = min(least, value), max(most, value)
-                borne_out, first, last = True, min(first, y), max(last, y)
-            y = first_from(s, right, y + 1)
+            z = _apply(s, at + 6, x + s[at + 3], y + s[at + 5]) - s[at + 1]
+            hits = window(s, result, z) & (window(s, right, y) if shifts else 1)
+            if hits:
+                mark(s, MARKS, result, z, hits)
+                mark(s, OTHER_MARKS, right, y, hits)
+                low, high = lowest_bit(hits), highest_bit(hits)
+                least, most = min(least, z + low), max(most, z + high)
+                borne_out, first, last = True, min(first, y + low), max(last, y + high)
+            y = first_from(s, right, y + stride)
         if not borne_out:
             remove(store, left, x)
         x = first_from(s, left, x + 1)

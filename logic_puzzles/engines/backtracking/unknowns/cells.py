@@ -166,9 +166,12 @@ def clear_marks(s: I64, marks: int, cell: int) -> None:
             s[marks + i] = 0
 
 
-def mark(s: I64, marks: int, cell: int, value: int) -> None:
+def mark(s: I64, marks: int, cell: int, first: int, values: int) -> None:
+    """Marks some of the values in the cell's window from `first`."""
     if s[cell + HAS_BITS]:
-        s[marks + value // WORD] |= 1 << value % WORD
+        at, shift = marks + first // WORD, first % WORD
+        s[at] |= (values << shift) & FULL
+        s[at + 1] |= values >> (WORD - shift)
 
 
 def keep_marked(store: Store, marks: int, cell: int, least: int, most: int) -> None:

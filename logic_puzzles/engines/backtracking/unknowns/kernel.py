@@ -71,9 +71,12 @@ STACK_LIMIT = 16  # a decision above this height might overflow the stack
 COUNTING = 17  # whether to count answers without returning
 PATIENCE = 18  # the number of failures at which to return
 SEED = 19  # unless 0, choices without a lean take random values
-RETREAT = 20  # 1 to leave the answer just found, `TO_ROOT` to undo every decision
+RETREAT = 20  # how far to go back before going on, if at all
 LOSS, LOSS_LO, LOSS_HI = 21, 22, 23  # a cell, if not 0, and the range in which it is wanted
-TO_ROOT = 2
+FLOOR = 24  # the number of first decisions whose other sides are left to other searches
+
+# Retreats: to the other side of the latest decision, or of the first; or undoing all of them.
+TO_LATEST, TO_FIRST, TO_ROOT = 1, 2, 3
 
 # A choice: a variable's cell; the cell to decide first in its place; whether high (1) or low (-1)
 # values of that are better; how often it was decided, how often that failed at once, and when.
@@ -116,7 +119,7 @@ def search(store: Store, fuel: int) -> int:
                 _decide(store, choice)
             else:
                 s[COUNTED] += 1
-                s[RETREAT] = 1
+                s[RETREAT] = TO_LATEST
                 if not s[COUNTING]:
                     return FOUND
 
@@ -236,22 +239,23 @@ def _blame(s: I64) -> None:
 
 
 def _backtrack(store: Store) -> bool:
-    """Turns to the other side of the latest decision, if there is one, or goes back to the root."""
+    """Retreats, by default to the latest decision. False if there is none to turn at."""
     s, stack = store.words, store.stack
-    restart = s[RETREAT] == TO_ROOT
-    if not s[DEPTH] and not restart:
+    retreat = max(s[RETREAT], TO_LATEST)
+    if s[DEPTH] == s[FLOOR] and retreat != TO_ROOT:
         return False
+    depth = s[DEPTH] - 1 if retreat == TO_LATEST else s[FLOOR]
     while s[QUICK] or s[SLOW]:
         _next_waiting(s)
     s[FAILED] = s[RETREAT] = s[FRESH] = 0
-    while s[DEPTH]:
+    while s[DEPTH] > depth:
         undo(store, s[DECISION])
-        top = s[TOP] = s[DECISION] - DECIDED
-        s[DECISION] = stack[top + 3]
+        s[TOP] = s[DECISION] - DECIDED
+        s[DECISION] = stack[s[TOP] + 3]
         s[DEPTH] -= 1
-        if not restart:
-            exclude(store, stack[top], stack[top + 1], stack[top + 2])
-            break
+    if retreat != TO_ROOT:
+        top = s[TOP]
+        exclude(store, stack[top], stack[top + 1], stack[top + 2])
     if s[LOSS]:
         narrow(store, s[LOSS], s[LOSS_LO], s[LOSS_HI])
     return True

@@ -13,6 +13,7 @@ from logic_puzzles.core.expr import Expr, Op
 from logic_puzzles.engines.backtracking.unknowns import rows
 from logic_puzzles.engines.backtracking.unknowns.arithmetic import FEW_PAIRS
 from logic_puzzles.engines.backtracking.unknowns.cells import BOUNDED, FIXED, NARROW, SHRUNK
+from logic_puzzles.engines.backtracking.unknowns.cliques import cliques
 from logic_puzzles.engines.backtracking.unknowns.forms import Forms
 from logic_puzzles.engines.backtracking.unknowns.layout import Layout
 
@@ -29,6 +30,7 @@ class Network:
         self._undefined: list[Expr] = []
         self._holes_matter: set[int] = set()  # cells that are asked for more than their bounds
         self._short_sums: list[list[int]] = []
+        self._unequal: list[tuple[Expr, Expr]] = []
 
     def cell(self, x: Expr, holes: bool = True) -> int:
         cell = self._cells.get(x)
@@ -41,6 +43,7 @@ class Network:
             ):
                 cell = self.cell(core, holes)
             else:
+                self._budget.check()
                 cell = self.layout.cell(x.hi - x.lo)
                 if x.args:
                     self._undefined.append(x)
@@ -71,7 +74,10 @@ class Network:
         self._linear(self.layout.cell(max(most - least, 0)), terms, -least)
 
     def finish(self) -> None:
-        """Adds the rows that define the cells asked for."""
+        """Adds the rows that had to wait, and those that define the cells asked for."""
+        for group in cliques(self._unequal):
+            self._budget.check()
+            self._distinct(group)
         while self._undefined:
             self._budget.check()
             self._define(self._undefined.pop())
@@ -99,10 +105,8 @@ class Network:
     def _avoid(self, core: Expr, holes: Sequence[int]) -> bool:
         """Keeps the core's cell from some values, if there is a direct way."""
         if core.op is Op.SUM and core.data[0] == (1, -1) and len(holes) <= _FEW_HOLES:
-            a, b = map(self.cell, core.args)
-            for hole in holes:
-                shift = hole - (core.args[1].hi - core.args[1].lo)
-                self.layout.row(rows.DISTINCT, (a, 0, b, shift), FIXED, (a, b))
+            a, b = core.args
+            self._unequal += [(a, expr.linear([(1, b)], core.lo + hole)) for hole in holes]
         elif core.hi - core.lo < NARROW:
             self.layout.remove(self.cell(core), holes)
         else:
@@ -120,7 +124,8 @@ class Network:
         views = self._views(items, first)
         self.layout.row(rows.DISTINCT, views, FIXED, views[::2])
         span = max([x.hi for x in items]) - first + 1
-        if span <= min(len(items) * 3 // 2, NARROW):  # with more to spare, it would rarely tell
+        # With more values to spare, counting them would rarely tell.
+        if len(items) > 2 and span <= min(len(items) * 3 // 2, NARROW):
             self.layout.row(rows.COVER, [span, *views], SHRUNK, views[::2], len(items))
 
     def _views(self, items: Iterable[Expr], origin: int = 0) -> list[int]:
@@ -171,7 +176,7 @@ class Network:
         words = [word for factor, x in terms for word in (self.cell(x, short), factor)]
         self.layout.row(rows.LINEAR, [result, constant, *words], BOUNDED, (result, *words[::2]))
         if short:
-            a, p, b, q = words
+            a, p, b, q = words[2:] + words[:2] if words[3] != 1 else words  # see `pairs`
             self._short_sums.append([result, -constant, a, 0, b, 0, rows.LINEAR, p, q])
 
     def _pairs(self, arguments: Sequence[int]) -> None:

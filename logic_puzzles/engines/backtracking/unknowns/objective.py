@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from math import ceil
 
 from logic_puzzles.core import expr
 from logic_puzzles.core.budget import Budget
@@ -14,7 +15,8 @@ Terms = dict[Expr, int]  # the factor of each core
 Limit = tuple[Terms, int]  # a sum, and the most that it may be
 
 _ROUNDS = 12  # of tuning each multiplier in turn
-_SCALE = 1 << 12  # multipliers are rounded to fractions of this
+_PRECISION = 1024  # steps to which the least multiplier is rounded
+_LEAST = 1e-9  # multiplier that is worth having
 
 
 def add_bound(network: Network, loss: Expr, conditions: Sequence[Expr], budget: Budget) -> Terms:
@@ -25,17 +27,19 @@ def add_bound(network: Network, loss: Expr, conditions: Sequence[Expr], budget: 
     """
     form = network.forms[loss]
     costs = _terms(form)
-    limits = [x for x in _limits(network.forms, conditions) if len(x[0].keys() & costs.keys()) > 1]
-    multipliers = [round(m * _SCALE) for m in _multipliers(costs, limits, budget)]
-    if not any(multipliers):
+    limits = [*_limits(network.forms, conditions, form.core)]
+    fractions = _multipliers(costs, limits, budget)
+    if max(fractions, default=0) < _LEAST:
         return costs
-    reduced = defaultdict(int, {x: cost * _SCALE for x, cost in costs.items()})
+    scale = ceil(_PRECISION / min(m for m in fractions if m >= _LEAST))
+    multipliers = [round(m * scale) for m in fractions]
+    reduced = defaultdict(int, {x: cost * scale for x, cost in costs.items()})
     most = 0
     for multiplier, (terms, limit) in zip(multipliers, limits):
         most += multiplier * limit
         for x, factor in terms.items():
             reduced[x] += multiplier * factor
-    row = [(-_SCALE * form.factor, form.core), *((c, x) for x, c in reduced.items() if c)]
+    row = [(-scale * form.factor, form.core), *((c, x) for x, c in reduced.items() if c)]
     if abs(most) + sum(abs(c) * (abs(x.lo) + abs(x.hi)) for c, x in row) < HUGE // 2:
         network.require_sum(row, most)
     return reduced
@@ -75,12 +79,16 @@ def _terms(form: Form, sign: int = 1) -> Terms:
     return {x: sign * form.factor * factor for factor, x in expr.terms(form.core)[0]}
 
 
-def _limits(forms: Forms, conditions: Sequence[Expr]) -> Iterator[Limit]:
+def _limits(forms: Forms, conditions: Sequence[Expr], loss: Expr) -> Iterator[Limit]:
+    """The linear conditions on other sums that share several terms with the core of the loss."""
+    priced = set(loss.args) if loss.op is Op.SUM else set()
     for condition in conditions:
         negated = condition.op is Op.NOT
         x = condition.args[0] if negated else condition
         if x.op is Op.LE or (x.op is Op.EQ and not negated):
             form = forms[x.args[0]]
+            if form.core is loss or len(priced.intersection(_terms(form))) < 2:
+                continue
             if not negated:
                 yield _terms(form), x.data - form.constant
             if negated or x.op is Op.EQ:

@@ -108,7 +108,7 @@ def table(store: Store, row: int) -> bool:
     while i <= s[index + HI]:
         value = s[at + 2 + i]
         if contains(s, result, value):
-            mark(s, MARKS, result, value)
+            mark(s, MARKS, result, value, 1)
             least, most = min(least, value), max(most, value)
         else:
             remove(store, index, i)

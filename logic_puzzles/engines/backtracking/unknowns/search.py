@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from logic_puzzles.core.expr import Expr
 from logic_puzzles.core.puzzle import Answer
 from logic_puzzles.core.run import Run
-from logic_puzzles.engines.backtracking.machine import MORE, Machine
+from logic_puzzles.engines.backtracking.machine import MORE
 from logic_puzzles.engines.backtracking.unknowns import kernel, objective
-from logic_puzzles.engines.backtracking.unknowns.cells import DEPTH, HI, LO, SAVED, Store
+from logic_puzzles.engines.backtracking.unknowns.cells import DEPTH, HI, LO
+from logic_puzzles.engines.backtracking.unknowns.lanes import Lanes
 from logic_puzzles.engines.backtracking.unknowns.network import Network
 from logic_puzzles.engines.backtracking.unknowns.rows import HUGE
 
@@ -22,7 +23,6 @@ class Search:
         conditions: Sequence[Expr],
         loss: Expr | None = None,
     ) -> None:
-        self._run, self._machine = run, Machine(run)
         network = Network(run.budget)
         self._variables = [(network.cell(x), x.lo) for x in variables]
         network.require(conditions)
@@ -35,12 +35,9 @@ class Search:
             choices = _guided(network, variables, costs)
         network.finish()
         layout.choices(choices)
-        memory = self._machine.memory
-        self._words = words = memory.of(layout.words)
-        self._headroom = SAVED * layout.undoable + kernel.DECIDED
-        stack = memory.zeros(4 * self._headroom)
-        self._store = Store(words, memory.zeros(len(words), 32), stack)
-        words[kernel.STACK_LIMIT], words[kernel.PATIENCE] = len(stack) - self._headroom, HUGE
+        self._lanes = Lanes(run, layout)
+        self._words = self._lanes.words
+        self.allow_failures(HUGE)
 
     @property
     def answer(self) -> Answer:
@@ -57,19 +54,13 @@ class Search:
         """How many answers have been met."""
         return self._words[kernel.COUNTED]
 
-    def advance(self, counting: bool = False) -> int:
+    def advance(self) -> int:
         """Searches for a moment, and returns the kernel's code."""
-        words = self._words
-        words[kernel.COUNTING], before = counting, words[kernel.NODES]
-        code = self._machine.advance(kernel.search, self._store)
-        self._run.nodes += words[kernel.NODES] - before
-        if code != kernel.STACK_FULL:
-            return code
-        length = 2 * len(self._store.stack)
-        stack = self._machine.memory.grown(self._store.stack, length)
-        self._store = self._store._replace(stack=stack)
-        words[kernel.STACK_LIMIT] = length - self._headroom
-        return MORE
+        return self._lanes.advance()[0]
+
+    def tallies(self) -> Iterator[int]:
+        """Uses up the search to count: the answers so far, after each moment, and last of all."""
+        return self._lanes.tallies()
 
     def answers(self) -> Iterator[Answer]:
         while (code := self.advance()) != kernel.EXHAUSTED:
@@ -122,5 +113,5 @@ def _guided(
     for x in sorted(variables, key=lambda x: -abs(pull[guides[x]])):
         guide = guides[x]
         lean = (pull[guide] < 0) - (pull[guide] > 0)
-        choices.append((network.cell(x), network.cell(guide), lean))
+        choices.append((network.cell(x), network.cell(guide if lean else x), lean))
     return choices

@@ -9,22 +9,26 @@ from collections import defaultdict
 from collections.abc import Generator, Iterator, Sequence
 
 from logic_puzzles.core import expr
-from logic_puzzles.core.expr import FALSE, Expr, Substitution
+from logic_puzzles.core.expr import FALSE, Expr, Op, Substitution
 
 Residue = frozenset[Expr]
+Sweep = Generator[bool, None, int | None]
 
 _MOST_RESIDUES = 50_000
+_NODES_PER_STEP = 200  # that a search gets through in the time of one step here
 _ONE_BY_ONE = 16  # values; a longer range is halved, since a whole half may leave one residue
 
 
-def sweep(
-    variables: Sequence[Expr], conditions: Sequence[Expr]
-) -> Generator[None, None, int | None]:
-    """Pauses often, and returns the number of answers, or None if too little merges."""
+def sweep(variables: Sequence[Expr], conditions: Sequence[Expr]) -> Sweep:
+    """Returns the number of answers, or None if too little merges.
+
+    It pauses often, to say whether it is getting through partial answers faster than a search.
+    """
     joining: defaultdict[int, list[Expr]] = defaultdict(list)
     for condition in conditions:
         joining[min(expr.reads(condition))].append(condition)
-        yield
+        yield False
+    steps = covered = 0
     ways: dict[Residue, int] = {frozenset(): 1}
     for variable in sorted(variables, key=lambda x: x.data):
         step = _Step(variable)
@@ -33,9 +37,11 @@ def sweep(
             for rest, values in step.outcomes(residue.union(joining[variable.data])):
                 if rest is not None:
                     following[rest] += number * values
+                    covered += number * values
                 if len(following) > _MOST_RESIDUES:
                     return None
-                yield
+                steps += 1
+                yield covered > steps * _NODES_PER_STEP
         ways = following
     return sum(ways.values())
 
@@ -58,7 +64,7 @@ class _Step:
             if left is FALSE:
                 yield None, 0
             elif lo == hi or not any(map(self._reads, expr.conjuncts(left))):
-                yield others.union(expr.conjuncts(left)), hi - lo + 1
+                yield others.union(map(_in_order, expr.conjuncts(left))), hi - lo + 1
             elif hi - lo < _ONE_BY_ONE:
                 ranges += [(value, value, conditions) for value in range(lo, hi + 1)]
             else:
@@ -77,3 +83,10 @@ class _Step:
         if x not in self._reading:
             self._reading[x] = self._variable.data in expr.reads(x)
         return self._reading[x]
+
+
+def _in_order(x: Expr) -> Expr:
+    """A `distinct` needs to remember which values are taken, but not by whom."""
+    if x.op is not Op.DISTINCT:
+        return x
+    return expr.distinct(sorted(x.args, key=lambda a: (a.op is Op.CONST, a.lo)))
