@@ -4,15 +4,21 @@ The values of the `never repeat` variables are the *nodes*. The other variables 
 path, and are all that the expressions here read.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 from logic_puzzles.core import expr
 from logic_puzzles.core.budget import Budget
+from logic_puzzles.core.evaluator import Reading
 from logic_puzzles.core.expr import FALSE, Expr, Op, Substitution
-from logic_puzzles.core.puzzle import Puzzle
+from logic_puzzles.core.puzzle import Move, Puzzle
 
 MAX_NODES = 300_000
+
+Effects = tuple[tuple[int, Expr], ...]
+_Rules = tuple[Expr, Expr, Effects]  # of an edge: its guard, price and effects
 
 
 class Edge(NamedTuple):
@@ -23,7 +29,7 @@ class Edge(NamedTuple):
     action: int
     guard: Expr  # read at the source; includes the safety rules of the state arrived at
     price: Expr
-    effects: tuple[tuple[int, Expr], ...]  # on the riders that may change
+    effects: Effects  # on the riders that may change
 
 
 class Route(NamedTuple):
@@ -51,68 +57,134 @@ def as_route(puzzle: Puzzle, budget: Budget) -> Route | None:
     """The graph; None if where a move leads depends on a rider, or a fault is not ruled out."""
     if puzzle.start is None or len(puzzle.never_repeat) != 1:
         return None
-    traced = _trace(puzzle, puzzle.start, budget)
-    if traced is None:
+    tracer = _Tracer(puzzle, puzzle.start)
+    if not tracer.trace(budget):
         return None
-    nodes, edges, at, faults = traced
-    riders = _rider_bounds(puzzle, puzzle.start, edges, len(nodes), budget)
-    narrow = Substitution(riders)
-    faults |= {fix(fault.condition) for fix in at for fault in puzzle.faults}
-    if any(narrow(fault) is not FALSE for fault in faults):
+    riders = _rider_bounds(puzzle, puzzle.start, tracer.edges, len(tracer.nodes), budget)
+    narrow = cache(Substitution(riders))
+    if any(narrow(fault) is not FALSE for fault in tracer.faults):
         return None
 
-    safe = puzzle.safe
-    safes = [fix(safe) for fix in at]
-    goals = [narrow(fix(puzzle.goal)) for fix in at]
-    known: dict[tuple[object, ...], tuple[Expr, Expr, tuple[tuple[int, Expr], ...]]] = {}
-    finished = []
-    for edge in edges:
+    @cache
+    def finish(goal: Expr, safe: Expr, guard: Expr, price: Expr, effects: Effects) -> _Rules:
+        go_on = expr.TRUE if puzzle.loss else expr.not_(goal)
+        guard = expr.and_((go_on, guard, Substitution(dict(effects))(safe)))
+        return narrow(guard), narrow(price), tuple((i, narrow(x)) for i, x in effects)
+
+    goals, edges = [*map(narrow, tracer.goals)], []
+    for source, target, action, guard, price, effects in tracer.edges:
         budget.check()
-        go_on = expr.TRUE if puzzle.loss else expr.not_(goals[edge.source])
-        kind = (go_on, edge.guard, edge.price, edge.effects, safes[edge.target])
-        if kind not in known:
-            arrive = Substitution(dict(edge.effects))(safes[edge.target])
-            guard = narrow(expr.and_((go_on, edge.guard, arrive)))
-            known[kind] = guard, narrow(edge.price), tuple((i, narrow(x)) for i, x in edge.effects)
-        if known[kind][0] is not FALSE:
-            finished.append(Edge(edge.source, edge.target, edge.action, *known[kind]))
-    losses = [narrow(fix(puzzle.loss)) for fix in at] if puzzle.loss else None
-    return Route(nodes, finished, riders, goals, losses)
+        rules = finish(goals[source], tracer.safes[target], guard, price, effects)
+        if rules[0] is not FALSE:
+            edges.append(Edge(source, target, action, *rules))
+    losses = [*map(narrow, tracer.losses)] if puzzle.loss else None
+    return Route(tracer.nodes, edges, riders, goals, losses)
 
 
-def _trace(
-    puzzle: Puzzle, start: Sequence[int], budget: Budget
-) -> tuple[list[tuple[int, ...]], list[Edge], list[Substitution], set[Expr]] | None:
-    """The nodes, the bare edges, what fixes the variables of each node, and the moves' faults."""
-    key = puzzle.never_repeat[0]
-    nodes = [tuple(start[i] for i in key)]
-    number = {nodes[0]: 0}
-    edges, at, safe = [], [], puzzle.safe
-    faults: set[Expr] = set()
-    for source, node in enumerate(nodes):
-        budget.check()
-        fixed = dict(zip(key, node))
-        fix = Substitution({i: expr.const(value) for i, value in fixed.items()})
-        at.append(fix)
-        if fix(safe) is FALSE:
-            continue
-        for move in puzzle.moves:
-            if any(fixed.get(i, value) != value for i, value in move.case):
-                continue
-            faults.update(fix(fault.condition) for fault in move.faults)
-            if (guard := fix(move.guard)) is FALSE:
-                continue
-            effects = {i: fix(value) for i, value in move.effects}
-            arrival = [effects.pop(i, expr.const(fixed[i])) for i in key]
-            if any(value.op is not Op.CONST for value in arrival) or len(nodes) > MAX_NODES:
-                return None
-            target = number.setdefault(tuple(value.data for value in arrival), len(nodes))
-            if target == len(nodes):
-                nodes.append(tuple(value.data for value in arrival))
-            if target not in (0, source):
-                changes = tuple((i, x) for i, x in effects.items() if increment(i, x) != 0)
-                edges.append(Edge(source, target, move.action, guard, fix(move.price), changes))
-    return nodes, edges, at, faults
+class _Template:
+    """Some expressions, to be read with the variables of one node after another.
+
+    Only their largest parts that read no rider differ between nodes, and most nodes agree on
+    those. So each different result is built once.
+    """
+
+    def __init__(self, roots: Sequence[Expr], key: Sequence[int]) -> None:
+        self._roots, self._key = roots, key
+        fixed: dict[Expr, None] = {}
+        parts: list[Expr] = []
+        for x in expr.walk(roots):
+            if x.data in key if x.op is Op.VAR else all(arg in fixed for arg in x.args):
+                fixed[x] = None
+            else:
+                parts += x.args
+        self._parts = [x for x in dict.fromkeys((*roots, *parts)) if x in fixed and x.lo < x.hi]
+        self._known: dict[tuple[int, ...], list[Expr]] = {}
+        self.reads_no_rider = all(root in fixed for root in roots)
+
+    def at(self, node: tuple[int, ...], read: Reading) -> list[Expr]:
+        values = tuple(map(read, self._parts))
+        if values not in self._known:
+            fix = Substitution(dict(zip(self._key, map(expr.const, node))))
+            self._known[values] = [*map(fix, self._roots)]
+        return self._known[values]
+
+
+class _Tracer:
+    """Finds the nodes, the bare edges, and what the rules say at each node."""
+
+    def __init__(self, puzzle: Puzzle, start: Sequence[int]) -> None:
+        self._puzzle, self._key = puzzle, puzzle.never_repeat[0]
+        self.nodes = [tuple(start[i] for i in self._key)]
+        self.edges: list[Edge] = []
+        self.safes: list[Expr] = []
+        self.goals: list[Expr] = []
+        self.losses: list[Expr] = []
+        self.faults: set[Expr] = set()
+        self._numbers = {self.nodes[0]: 0}
+        self._template = cache(lambda *roots: _Template(roots, self._key))
+        self._moves: dict[tuple[int, int] | None, list[int]] = defaultdict(list)
+        for number, move in enumerate(puzzle.moves):
+            self._moves[self._requirement(move)].append(number)
+
+    def _requirement(self, move: Move) -> tuple[int, int] | None:
+        """A variable of the node and the value without which the move does nothing, if any."""
+        tests = () if move.faults else expr.conjuncts(move.guard)
+        equal = [
+            (x.args[0].data, x.data) for x in tests if x.op is Op.EQ and x.args[0].op is Op.VAR
+        ]
+        return next((pair for pair in (*move.case, *equal) if pair[0] in self._key), None)
+
+    def trace(self, budget: Budget) -> bool:
+        puzzle, orders = self._puzzle, dict[Expr, list[Expr]]()
+        faults = (fault.condition for fault in puzzle.faults)
+        rules = self._template(puzzle.safe, puzzle.goal, puzzle.loss or FALSE, *faults)
+        state = [0] * len(puzzle.variables)
+        for source, node in enumerate(self.nodes):
+            fixed = dict(zip(self._key, node))
+            for i, value in fixed.items():
+                state[i] = value
+            read = Reading(state, orders)
+            safe, goal, loss, *faults_here = rules.at(node, read)
+            self.safes.append(safe)
+            self.goals.append(goal)
+            self.losses.append(loss)
+            self.faults.update(faults_here)
+            cases = (None, *fixed.items()) if safe is not FALSE else ()
+            for number in sorted(n for case in cases for n in self._moves.get(case, ())):
+                budget.check()
+                move = puzzle.moves[number]
+                if all(fixed.get(i, value) == value for i, value in move.case):
+                    if not self._follow(source, move, read):
+                        return False
+        return True
+
+    def _follow(self, source: int, move: Move, read: Reading) -> bool:
+        node = self.nodes[source]
+        test = self._template(move.guard, *[fault.condition for fault in move.faults])
+        guard, *faults = test.at(node, read)
+        self.faults.update(faults)
+        if guard is FALSE:
+            return True
+        arrival, changes = dict(zip(self._key, node)), []
+        for i, effect in move.effects:
+            template = self._template(effect)
+            if i not in arrival:
+                if increment(i, value := template.at(node, read)[0]) != 0:
+                    changes.append((i, value))
+            elif template.reads_no_rider:
+                arrival[i] = read(effect)
+            elif (value := template.at(node, read)[0]).op is Op.CONST:
+                arrival[i] = value.data
+            else:
+                return False
+        place = tuple(map(arrival.__getitem__, self._key))
+        target = self._numbers.setdefault(place, len(self.nodes))
+        if target == len(self.nodes):
+            self.nodes.append(place)
+        if target not in (0, source):
+            price = self._template(move.price).at(node, read)[0]
+            self.edges.append(Edge(source, target, move.action, guard, price, tuple(changes)))
+        return len(self.nodes) <= MAX_NODES
 
 
 def _rider_bounds(
@@ -126,7 +198,10 @@ def _rider_bounds(
         domain, (low, high) = puzzle.variables[i], spans[i]
         spans[i] = min(low, max(lo, domain.lo)), max(high, min(hi, domain.hi))
 
-    effects = {(i, x): increment(i, x) for edge in edges for i, x in edge.effects}
+    effects = {
+        effect: increment(*effect)
+        for effect in dict.fromkeys(effect for edge in edges for effect in edge.effects)
+    }
     irregular = {i for (i, _), step in effects.items() if step is None}
     for (i, _), step in effects.items():
         if step and i not in irregular:
