@@ -11,7 +11,7 @@ from logic_puzzles.core.evaluator import Evaluator
 from logic_puzzles.core.puzzle import Puzzle
 from logic_puzzles.core.result import Check, Result, Solution
 from logic_puzzles.core.run import Options, Run
-from logic_puzzles.engines import engine_named
+from logic_puzzles.engines import engine_for
 from logic_puzzles.language import rulefile
 from logic_puzzles.language.ground import ground
 from logic_puzzles.language.plans import Plan, read_plan
@@ -98,7 +98,7 @@ def listing(run: Run, optimal: bool) -> Generator[Solution, None, None]:
         exists, loss = _least_loss(run, optimal)
         if not exists:
             return
-        answers = engine_named(run.options.engine).answers(run, loss)
+        answers = engine_for(run.options).answers(run, loss)
         try:
             for answer in answers:
                 solution = run.accept(answer)
@@ -128,14 +128,14 @@ def tally(run: Run, optimal: bool) -> int:
     try:
         with _within_memory():
             exists, loss = _least_loss(run, optimal)
-            return engine_named(run.options.engine).count(run, loss) if exists else 0
+            return engine_for(run.options).count(run, loss) if exists else 0
     except Stopped as stop:
         stop.counted = run.counted
         raise
 
 
 def _solve(run: Run) -> None:
-    engine = engine_named(run.options.engine)
+    engine = engine_for(run.options)
     with _within_memory():
         run.budget.check()
         engine.solve(run)

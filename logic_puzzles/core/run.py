@@ -98,7 +98,7 @@ class Run:
         """A run for another thread, which shares this one's limits, best answer and bound."""
         other = copy(self)
         other.engine, other.nodes, other.notes = engine, 0, []
-        other.options = replace(self.options, threads=threads)
+        other.options = replace(self.options, engine=engine, threads=threads)
         other.budget = copy(self.budget)
         other.budget.on_tick = lambda: None
         return other

@@ -4,22 +4,26 @@ from importlib import import_module
 from typing import cast
 
 from logic_puzzles.core.errors import PuzzleError, Unsupported, did_you_mean
-from logic_puzzles.core.run import Engine
+from logic_puzzles.core.run import Engine, Options
+from logic_puzzles.engines.backtracking import STRATEGIES
 
-ENGINES = {
-    "backtracking": "logic_puzzles.engines.backtracking",
-    "cpsat": "logic_puzzles.engines.cpsat",
-    "constraint": "logic_puzzles.engines.constraint",
-}
+ENGINES = ("backtracking", "cpsat", "constraint")  # each is a module of this package
 
 
-def engine_named(name: str) -> Engine:
-    if name == "auto":
-        return cast(Engine, import_module("logic_puzzles.engines.auto"))
-    if name not in ENGINES:
-        hint = did_you_mean(name, ENGINES) or f"choose from auto, {', '.join(ENGINES)}"
-        raise PuzzleError(f"there is no engine `{name}`", hint=hint)
+def check_choice(options: Options) -> None:
+    """Refuses an engine or a strategy that does not exist."""
+    for kind, name, known in (
+        ("engine", options.engine, ("auto", *ENGINES)),
+        ("strategy", options.strategy, ("auto", *STRATEGIES)),
+    ):
+        if name not in known:
+            hint = did_you_mean(name, known) or f"choose from {', '.join(known)}"
+            raise PuzzleError(f"there is no {kind} `{name}`", hint=hint)
+
+
+def engine_for(options: Options) -> Engine:
+    check_choice(options)
     try:
-        return cast(Engine, import_module(ENGINES[name]))
+        return cast(Engine, import_module(f"{__name__}.{options.engine}"))
     except ImportError as error:
-        raise Unsupported(f"the {name} engine is unavailable: {error}") from error
+        raise Unsupported(f"the {options.engine} engine is unavailable: {error}") from error

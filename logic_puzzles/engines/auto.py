@@ -11,7 +11,7 @@ from logic_puzzles.core.budget import cores
 from logic_puzzles.core.errors import Stopped, Unsupported
 from logic_puzzles.core.puzzle import Answer
 from logic_puzzles.core.run import Run
-from logic_puzzles.engines import backtracking, engine_named
+from logic_puzzles.engines import backtracking, engine_for
 
 _HEAD_START = 2.0  # seconds
 
@@ -62,7 +62,7 @@ class _Rival(threading.Thread):
         self.own.struggling.wait(_HEAD_START)
         try:
             self.own.budget.check()
-            engine_named("cpsat").solve(self.own)
+            engine_for(self.own.options).solve(self.own)
             self.finished = True
         except Exception as error:
             self.failure = error

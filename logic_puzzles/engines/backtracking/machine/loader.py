@@ -6,19 +6,16 @@ importing Numba or NumPy.
 """
 
 import ctypes
-import os
 import subprocess
-import sys
 import tempfile
 import threading
 import weakref
 from collections.abc import Callable, Iterable
 from functools import lru_cache
-from pathlib import Path
 from typing import IO, Any
 
-import logic_puzzles
 from logic_puzzles.core import cache
+from logic_puzzles.core.processes import start_module
 from logic_puzzles.engines.backtracking.machine.kernels import cache_entry
 from logic_puzzles.engines.backtracking.machine.primitives import Routine
 
@@ -53,18 +50,17 @@ class Code:
         with _lock:
             if self._job or self.failure or self.address:
                 return False
-            path = [str(Path(logic_puzzles.__file__).parents[1]), *filter(None, sys.path)]
             try:
                 output = tempfile.TemporaryFile()  # noqa: SIM115 (it lives as long as the job)
                 with tempfile.TemporaryFile() as given:
                     given.write(source.encode())
                     given.seek(0)
-                    process = subprocess.Popen(
-                        [sys.executable, "-P", "-m", f"{__package__}.compiler", *self._command],
+                    process = start_module(
+                        f"{__package__}.compiler",
+                        *self._command,
                         stdin=given,
                         stdout=output,
                         stderr=subprocess.DEVNULL,
-                        env=os.environ | {"PYTHONPATH": os.pathsep.join(path)},
                     )
             except OSError as error:
                 self.failure = str(error)

@@ -10,7 +10,7 @@ from logic_puzzles.engines.backtracking.plans.best_first import BestFirst
 from logic_puzzles.engines.backtracking.plans.depth_first import MAPPED, OFF_PATH, Walker
 from logic_puzzles.engines.backtracking.plans.estimates import LEANS_ON_ESTIMATE
 from logic_puzzles.engines.backtracking.plans.memo import Memo
-from logic_puzzles.engines.backtracking.plans.space import INFINITY, WAS_CUT, Search
+from logic_puzzles.engines.backtracking.plans.space import INFINITY, Search
 from logic_puzzles.engines.backtracking.plans.strategies import may_start, solve
 from logic_puzzles.engines.backtracking.plans.visits import binding_groups
 from logic_puzzles.engines.backtracking.plans.ways import ways
@@ -92,5 +92,5 @@ def _least_prices(run: Run, loss: int) -> tuple[Search, Memo]:
 
 
 def _refuse_if_cut(search: Search) -> None:
-    if search.space.news[WAS_CUT]:
+    if search.was_cut:
         raise Stopped("cutoff")

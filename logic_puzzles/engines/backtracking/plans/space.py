@@ -13,9 +13,9 @@ from logic_puzzles.engines.backtracking.machine import I64, Machine, Routine
 from logic_puzzles.engines.backtracking.plans.estimates import check_estimate
 from logic_puzzles.engines.backtracking.plans.program import Program
 from logic_puzzles.engines.backtracking.plans.successors import (
-    CHANGE,
     CUT,
     FAULT,
+    JUMP,
     NO_GOAL,
     PRICE,
 )
@@ -27,11 +27,10 @@ FULL = 3  # a buffer must grow
 
 # What it reports in `Space.news`.
 NODES = 0
-WAS_CUT = 1
-JUMPED = 2  # the guide fell by more than the price of a move
-TOO_DEAR = 3
-FAULTED = 4
-FAULTY_STATE = 5
+FLAGS = 1  # those that the successor function has raised
+TOO_DEAR = 2
+FAULTED = 3
+FAULTY_STATE = 4
 
 INFINITY = NO_GOAL - 1
 
@@ -57,16 +56,14 @@ def expand(space: Space, states: I64, at: int, records: I64, to: int, steps: int
             for w in range(space.width):
                 space.news[FAULTY_STATE + w] = states[at + w]
             return to
-        space.news[WAS_CUT] = 1
+        space.news[FLAGS] |= found & (CUT | JUMP)
         found &= CUT - 1
     return to + found * space.stride
 
 
 def pay(space: Space, paid: int, records: I64, at: int) -> int:
-    """The price of a plan after one more move, on which the estimate is checked."""
+    """The price of a plan after one more move."""
     price = records[at + PRICE]
-    if price + records[at + CHANGE] < 0:
-        space.news[JUMPED] = 1
     if paid + price > ARITHMETIC_LIMIT:
         space.news[TOO_DEAR] = 1
         return paid
@@ -107,7 +104,11 @@ class Search:
 
     @property
     def jumped(self) -> bool:
-        return self.leans and bool(self.space.news[JUMPED])
+        return self.leans and bool(self.space.news[FLAGS] & JUMP)
+
+    @property
+    def was_cut(self) -> bool:
+        return bool(self.space.news[FLAGS] & CUT)
 
     @property
     def best(self) -> int:
@@ -138,12 +139,12 @@ class Search:
         """A bound on prices, unless something has been seen that voids it."""
         if self.jumped:
             self.run.retract()
-        elif not self.puzzle.loss and not self.space.news[WAS_CUT] and bound < INFINITY:
+        elif not self.puzzle.loss and not self.was_cut and bound < INFINITY:
             self.run.prove(min(bound, self.best))
 
     def conclude(self) -> None:
         """Raises unless a search that has run out has covered everything."""
-        if self.space.news[WAS_CUT] and not self.run.proved:
+        if self.was_cut and not self.run.proved:
             raise Stopped("cutoff")
 
     def canonical(self, state: State) -> State:

@@ -110,6 +110,7 @@ def solve(run: Run) -> None:
         run.retract()
         run.notes.remove(LEANS_ON_ESTIMATE)
         _search(run, strategy, None)
+        check_estimate(run, run.best.answer)
     if run.best is None and LEANS_ON_ESTIMATE in run.notes:
         run.notes.remove(LEANS_ON_ESTIMATE)  # with no plan to beat, it has pruned nothing
 

@@ -1,8 +1,7 @@
 """Writes the successor function of a puzzle, which all the strategies share.
 
 `entry(a, i, b, j, steps)` reads the state at `a[i]` and writes a *record* for each available move
-from `b[j]` on, in rule order. It returns their number, plus `CUT` for each one that the cut-off
-dropped and `FAULT` for each fault.
+from `b[j]` on, in rule order. It returns their number, with the flags `CUT`, `JUMP` and `FAULT`.
 
 The *guide* is what a search is steered by: the estimate, or for a beam the objective.
 """
@@ -29,8 +28,9 @@ SCORE = 3  # in a goal state the objective, or 0 if there is none; else NO_GOAL
 HEAD = 4
 
 NO_GOAL = 1 << 62
-CUT = 1 << 20
-FAULT = 1 << 40
+CUT = 1 << 20  # the cut-off has dropped a successor
+JUMP = 2 * CUT  # the guide has fallen by more than the price of a move
+FAULT = 4 * CUT
 
 _DEEPEST = 48  # Python allows a hundred levels of indentation
 _EARLY_EXITS = 6  # tests of a guard that get a branch each
@@ -67,10 +67,9 @@ class SuccessorCode:
         record = writer.argument("j")
         state = writer.binary("+", record, writer.number(HEAD))
         code = self._code = Translator(writer, self._packing, "b", state, self._budget)
-        self._report([fault.condition for fault in puzzle.faults])
+        self._flag(FAULT, expr.or_(fault.condition for fault in puzzle.faults))
         with self._only_if(literals(puzzle.safe)):
-            if task.cutoff:
-                writer.count(code.do("*", code.value(task.cutoff), CUT))
+            self._flag(CUT, task.cutoff or FALSE)
             with self._only_if([expr.not_(task.cutoff or FALSE)]):
                 goal, loss = code.value(puzzle.goal), code.value(puzzle.loss or FALSE)
                 writer.store(
@@ -81,10 +80,13 @@ class SuccessorCode:
                 if task.guide and self._changes is None:
                     change = code.do("-", code.value(task.guide), writer.argument("i"))
                     writer.store("b", code.do("+", record, CHANGE), change)
+                if task.guide:
+                    fields = (writer.load("b", code.do("+", record, f)) for f in (PRICE, CHANGE))
+                    writer.count("|", code.do("*", code.do("<=", code.fold("+", fields), -1), JUMP))
                 if task.alike:
                     for w, word in enumerate(code.updated(_sorting(task))):
                         writer.store("b", code.do("+", state, w), word)
-                writer.count(writer.number(1))
+                writer.count("+", writer.number(1))
 
     def _entry(self) -> None:
         moves = self._task.puzzle.moves
@@ -92,14 +94,14 @@ class SuccessorCode:
         self._guide = self._code.value(whole or FALSE)
         self._steps = self._code.do("+", self._writer.argument("k"), 1)
         self._change = dict(zip(map(id, moves), self._changes or ()))
-        self._report([fault.condition for move in moves for fault in move.faults])
+        self._flag(FAULT, expr.or_(fault.condition for move in moves for fault in move.faults))
         self._branches(
             [(literals(_sound_guard(move)), move) for move in moves if move.guard is not FALSE]
         )
 
-    def _report(self, faults: list[Expr]) -> None:
-        if faults:
-            self._writer.count(self._code.do("*", self._code.value(expr.or_(faults)), FAULT))
+    def _flag(self, flag: int, condition: Expr) -> None:
+        if condition is not FALSE:
+            self._writer.count("|", self._code.do("*", self._code.value(condition), flag))
 
     @contextmanager
     def _only_if(self, conditions: Sequence[Expr]) -> Iterator[None]:
@@ -169,7 +171,11 @@ class SuccessorCode:
         }
         for offset, value in (*fields.items(), *enumerate(code.updated(move.effects), HEAD)):
             writer.store("b", code.do("+", record, offset), value)
-        writer.count(writer.admit(record, self._guide, self._steps))
+        admitted = writer.admit(record, self._guide, self._steps)
+        if self._task.guide or self._task.cutoff or self._task.puzzle.faults:
+            writer.count("|", code.do("&", admitted, ~1))
+            admitted = code.do("&", admitted, 1)
+        writer.count("+", admitted)
 
 
 def _sound_guard(move: Move) -> Expr:

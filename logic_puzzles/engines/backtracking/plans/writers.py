@@ -31,7 +31,7 @@ class Writer(Protocol):
     def store(self, buffer: str, index: Value, value: Value) -> None: ...
     def admit(self, at: Value, guide: Value, steps: Value) -> Value: ...
     def counter(self) -> Value: ...
-    def count(self, more: Value) -> None: ...
+    def count(self, symbol: str, operand: Value) -> None: ...
     def when(self, test: Value) -> AbstractContextManager[None]: ...
     def switch(self, value: Value, cases: Mapping[int, Callable[[], None]]) -> None: ...
 
@@ -107,8 +107,8 @@ class PythonWriter:
     def counter(self) -> Value:
         return "n"
 
-    def count(self, more: Value) -> None:
-        self._say(f"n += {more}")
+    def count(self, symbol: str, operand: Value) -> None:
+        self._say(f"n {symbol}= {operand}")
 
     def when(self, test: Value) -> AbstractContextManager[None]:
         return self._block(f"if {test}:")
@@ -228,8 +228,8 @@ class LlvmWriter:
     def counter(self) -> Value:
         return self._let("load i64, ptr %n")
 
-    def count(self, more: Value) -> None:
-        total = self.binary("+", self.counter(), more)
+    def count(self, symbol: str, operand: Value) -> None:
+        total = self.binary(symbol, self.counter(), operand)
         self.lines.append(f"store i64 {total}, ptr %n")
 
     @contextmanager
