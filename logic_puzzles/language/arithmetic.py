@@ -165,6 +165,7 @@ def _numbers(context: Context, symbol: str, a: Expr, b: Expr, node: Node) -> Exp
     result = {"+": expr.add, "-": expr.sub, "*": expr.mul}[symbol](a, b)
     if max(-result.lo, result.hi) <= ARITHMETIC_LIMIT:
         return result
+    context.spend(60)
     if symbol == "*":  # the test must not itself overflow
         size_a, size_b = (expr.maximum((x, expr.neg(x), expr.TRUE)) for x in (a, b))
         fits = expr.le(expr.sub(size_a, expr.div(expr.const(ARITHMETIC_LIMIT), size_b)), 0)

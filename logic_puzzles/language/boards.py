@@ -24,5 +24,5 @@ def board(context: Context, grid: Value) -> dict[Value, Value]:
         if len(row) != len(grid[0]):
             message = f"this is no grid: row {r} has {len(row)} items, and row 0 has {len(grid[0])}"
             raise PuzzleError(message)
-    context.room_for(len(grid) + sum(map(len, grid)))
+    context.spend(len(grid) + sum(map(len, grid)))
     return {(r, c): item for r, row in enumerate(grid) for c, item in enumerate(row)}

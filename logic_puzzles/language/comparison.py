@@ -34,8 +34,7 @@ _ATOMS = (int, str, Symbol)
 
 
 def compare(context: Context, symbol: str, a: Value, b: Value) -> Expr:
-    if type(a) is str:
-        context.spend(len(a) // 1000)
+    context.look_through(a)
     if symbol in ("==", "!="):
         _refuse_confusion(a, b)
         result = equal(context, a, b)
@@ -173,7 +172,7 @@ def _repeats(context: Context, found: list[tuple[Expr, Value]]) -> Iterator[Expr
     for at, (present, item) in enumerate(found):
         alike = constants.setdefault(item, []) if is_key(item) else varying
         rivals = found[:at] if alike is varying else alike + varying
-        context.spend(2 + 3 * len(rivals))
+        context.spend(2 + 6 * len(rivals))
         yield or_(and_((there, equal(context, item, other))) for there, other in rivals)
         alike.append((present, item))
 
@@ -181,6 +180,7 @@ def _repeats(context: Context, found: list[tuple[Expr, Value]]) -> Iterator[Expr
 def as_set(context: Context, found: list[tuple[Expr, Value]]) -> Value:
     """The entries without their repeats."""
     if all(present is TRUE and is_constant(item) for present, item in found):
+        context.spend(len(found))
         return weigh(context, Set(as_keys([item for _, item in found])))
     kept = [
         (and_((present, not_(again))), item)

@@ -16,7 +16,7 @@ from logic_puzzles.core.budget import Budget
 from logic_puzzles.core.errors import PuzzleError
 from logic_puzzles.core.expr import FALSE, TRUE, Expr, and_, not_, or_
 from logic_puzzles.core.puzzle import Fault
-from logic_puzzles.core.values import is_key
+from logic_puzzles.core.values import Set, is_key
 from logic_puzzles.language import limits
 from logic_puzzles.language.syntax import Node
 
@@ -84,12 +84,17 @@ class Context:
         """Pays for a collection before it is made."""
         if items > limits.ITEMS:
             raise limits.exceeded("the items of a collection", limits.ITEMS)
-        self.spend(items // 4)
+        self.spend(items // 2)
+
+    def look_through(self, key: Any) -> None:
+        """Pays for hashing or comparing a value, which takes long only if it is huge."""
+        if type(key) in (tuple, Set, str) and len(key) > 16:
+            self.spend(len(key) // (1000 if type(key) is str else 4))
 
     def members(self, items: list[Any]) -> set[Any] | None:
         """A list of plain constants as a set, so that `in` is quick in a loop."""
         if id(items) not in self._members:
-            self.spend(len(items) // 4)
+            self.spend(len(items) // 2)
             plain = all(map(is_key, items))
             self._members[id(items)] = items, set(items) if plain else None
         return self._members[id(items)][1]

@@ -103,10 +103,8 @@ class Characters(NamedTuple):
         width = self.size[1] if self.size else max(map(len, rows))
         if len(rows) * width > limits.ITEMS:
             raise limits.exceeded("the items of a collection", limits.ITEMS, places[0])
-        if " " in self.alphabet:
-            rows = [row.ljust(width) for row in rows]
         self._check_size(rows, places)
-        return Grid(rows, places)
+        return Grid([row.ljust(width) for row in rows], places)
 
     def _cut(self, line: Place, height: int, width: int) -> Grid | None:
         """The grid that is written on one line, if that is the right length."""
@@ -127,14 +125,16 @@ class Characters(NamedTuple):
         return row
 
     def _check_size(self, rows: list[str], places: list[Place]) -> None:
+        lengths, pads = list(map(len, rows)), " " in self.alphabet
         if not self.size:
-            _refuse_ragged(list(map(len, rows)), places)
+            if not pads:
+                _refuse_ragged(lengths, places)
             return
         height, width = self.size
         hint = f"give {height} rows of {width}, or one line of {height * width}"
         if len(rows) == 1 < height:
             raise PuzzleError(f"this line has {len(rows[0])} cells", places[0], hint)
-        _refuse_ragged(list(map(len, rows)), places, width, hint)
+        _refuse_ragged([max(n, width) for n in lengths] if pads else lengths, places, width, hint)
         if len(rows) != height:
             raise PuzzleError(f"this grid has {len(rows)} rows, not {height}", places[-1], hint)
 

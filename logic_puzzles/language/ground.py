@@ -9,7 +9,7 @@ from logic_puzzles.core.expr import FALSE, Expr, Substitution, and_
 from logic_puzzles.core.puzzle import INT_LIMIT, Action, Fault, Move, Puzzle, Rule
 from logic_puzzles.language import limits
 from logic_puzzles.language.constants import CONSTANT_LINES, declare
-from logic_puzzles.language.context import Context, Unmet, strictly
+from logic_puzzles.language.context import Context, Unmet, located, strictly
 from logic_puzzles.language.demands import demand
 from logic_puzzles.language.indexing import look_up
 from logic_puzzles.language.interpreter import Interpreter
@@ -31,7 +31,8 @@ def ground(file: RuleFile, given: Mapping[str, object], budget: Budget | None = 
     if puzzle.has_moves:
         return puzzle
     if any(variable.unbounded for variable in puzzle.variables):
-        ranges = infer_ranges(puzzle, Context(budget))
+        with located(file.lines("unknown")[0]):
+            ranges = infer_ranges(puzzle, Context(budget))
         puzzle = _Grounding(file, given, Context(budget), ranges).puzzle()
     for fault in puzzle.faults:  # propagation has no moment at which it arrives at a state
         message = fault.message.replace("passes", "may pass")

@@ -85,6 +85,7 @@ def look_up(
         found = None
     if found is not None:
         return read(found)
+    context.look_through(key)
     if is_key(key):
         _check_kind(context, mapping, key)
         raise Undefined(f"there is no index {show(key)}")

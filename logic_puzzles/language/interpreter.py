@@ -112,6 +112,7 @@ class Interpreter:
             raise
         for key, value in options.items():
             self.context.spend(2)
+            self.context.look_through(key)
             inner = dict(scope)
             if pattern:
                 self.bind(pattern, value, inner)
@@ -119,6 +120,7 @@ class Interpreter:
                 yield (key,), inner
                 continue
             for rest, innermost in self.choices(clauses[1:], inner, lenient):
+                self.context.look_through(key)
                 yield (key, *rest), innermost
 
     def unpack(self, pattern: Node, value: Value) -> list[tuple[Node, Value]]:
@@ -161,6 +163,8 @@ class Interpreter:
     def _expand(self, let: Node, arguments: list[Value]) -> Value:
         """The value of a `let`, remembered if working it out demanded nothing of the state."""
         self.context.spend(4)
+        for argument in arguments:
+            self.context.look_through(argument)
         name = let.args[0].value
         memo = self._state_lets if self.names[name].reads_state else self._constant_lets
         simple = all(isinstance(a, Expr | Choice) or is_key(a) for a in arguments)

@@ -21,6 +21,7 @@ class Layout:
         self._text = text
         self._indents: list[str] = []
         self._brackets: list[Token] = []
+        self._signs = 0  # in a row, each of which nests what follows it
 
     def __call__(self, tokens: Iterable[Token]) -> Iterator[Token]:
         """The tokens with `_INDENT` and `_DEDENT`, and a `_NL` only where a statement ends."""
@@ -43,10 +44,7 @@ class Layout:
             newline, last = None, token
             if token.type == "NAME":
                 self._check_name(token)
-            else:
-                self._pair_up(token)
-            if len(self._brackets) + len(self._indents) > limits.NESTING:
-                raise limits.exceeded("nesting", limits.NESTING, self._place(token))
+            self._nest(token)
             yield token
         if self._brackets:
             raise self._unclosed()
@@ -78,7 +76,8 @@ class Layout:
                 message = f"{describe(character)} cannot stand here"
                 raise PuzzleError(message, self._place(token, at), plain_form(character))
 
-    def _pair_up(self, token: Token) -> None:
+    def _nest(self, token: Token) -> None:
+        self._signs = self._signs + 1 if token.type in ("SIGN", "NOT") else 0
         if token.value in _CLOSERS:
             self._brackets.append(token)
         elif token.value in _CLOSERS.values():
@@ -87,6 +86,8 @@ class Layout:
             if _CLOSERS[self._brackets[-1]] != token.value:
                 raise self._unclosed()
             self._brackets.pop()
+        if len(self._brackets) + len(self._indents) + self._signs > limits.NESTING:
+            raise limits.exceeded("nesting", limits.NESTING, self._place(token))
 
     def _unclosed(self) -> PuzzleError:
         bracket = self._brackets[-1]

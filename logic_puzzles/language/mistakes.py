@@ -1,6 +1,7 @@
 """Messages for what does not parse, each saying what to write."""
 
 import re
+from typing import NamedTuple
 
 from lark import Token
 
@@ -45,6 +46,7 @@ _FOREIGN = {
     "import": "a rule file is not Python, and imports nothing",
 }
 _NO_ELSE = "write `when CONDITION` for a guard, or `a if CONDITION else b` for a value"
+_TESTS = ("goal", "always", "require", "move", "when", "if", "elif")
 _OPENERS = ("move", "if", "elif", "else", "for")
 _KEYWORDS = (*DECLARATIONS, "when", "cost", "repeat", "if", "elif", "else", "for", "in")
 
@@ -62,6 +64,15 @@ def bad_character(text: Text, offset: int) -> PuzzleError:
     return PuzzleError(what, text.place_of(offset), hint)
 
 
+class _Scene(NamedTuple):
+    """What is known about a token that the parser refuses."""
+
+    token: str
+    accepts: set[str]  # the kinds of token that could have stood there
+    before: str  # what precedes it on its line
+    first: str  # the first word of that line
+
+
 def bad_token(text: Text, token: Token, accepts: set[str]) -> PuzzleError:
     place = text.place_of(token.start_pos or 0)
     if token.type == "_INDENT":
@@ -70,66 +81,73 @@ def bad_token(text: Text, token: Token, accepts: set[str]) -> PuzzleError:
     if "_INDENT" in accepts:
         hint = "indent the statements that belong to the line above"
         return PuzzleError("an indented block should come here", place, hint)
-    ended = token.type in ("_NL", "_DEDENT", "$END")
-    message = "the line ends too soon" if ended else f"`{token[:40]}` cannot stand here"
-    before = place.text[: place.column - 1].strip()
-    first = (re.findall(r"\w+", place.text) or [""])[0]
-    advice = _on_ending(accepts, first) if ended else _on_token(str(token), accepts, first, before)
-    return PuzzleError(message, place, advice or _on_line(first, before))
+    first = (re.findall(r"\w+", place.text[:100]) or [""])[0]
+    scene = _Scene(str(token), accepts, place.text[: place.column - 1].strip(), first)
+    if token.type in ("_NL", "_DEDENT", "$END"):
+        message, advice = "the line ends too soon", _on_ending(scene)
+    else:
+        message = f"`{token[:40]}` cannot stand here"
+        advice = _on_token(scene) if scene.before else _on_opening(scene)
+    return PuzzleError(message, place, advice or _on_line(first, place.text))
 
 
-def _on_ending(accepts: set[str], first: str) -> str | None:
-    if "COLON" in accepts and first in _OPENERS:
+def _on_ending(scene: _Scene) -> str | None:
+    if "COLON" in scene.accepts and scene.first in _OPENERS:
         return "end the line with `:`"
-    if "UPDATE" in accepts and first not in _FOREIGN:
+    if "UPDATE" in scene.accepts and scene.first not in _FOREIGN:
         return "a statement assigns, as in `x = 1`, or tests, as in `when x == 1`"
-    if "ELSE" in accepts and "OPERATOR" in accepts:
-        return _NO_ELSE
-    return None
+    return _NO_ELSE if "ELSE" in scene.accepts else None
 
 
-def _on_token(token: str, accepts: set[str], first: str, before: str) -> str | None:
-    """`first` is the first word of the line, and `before` is what precedes the token there."""
-    if not before:
-        if token in ("when", "if", "for") and "PARAM" in accepts:
-            return f"`{token}` belongs in a move: indent it under a `move` line"
-        if token in DECLARATIONS:
-            return f"a `{token}` line is not indented"
-        return "a comment starts with `#`" if token in ("//", ";", "%") else None
+def _on_opening(scene: _Scene) -> str | None:
+    if scene.token in ("when", "if", "for") and "PARAM" in scene.accepts:
+        return f"`{scene.token}` belongs in a move: indent it under a `move` line"
+    if scene.token in DECLARATIONS:
+        return f"a `{scene.token}` line is not indented"
+    return "a comment starts with `#`" if scene.token in ("//", ";", "%") else None
+
+
+def _on_token(scene: _Scene) -> str | None:
+    token, accepts, before, first = scene
+    if token == "=":
+        return _on_equals(scene)
+    if token == "if" and first == "else":
+        return "write `elif`"
     if token in ("if", "for") and before[-1] in ":;":
         return f"start `{token}` on an indented line of its own"
     if token in _KEYWORDS and "NAME" in accepts:
         return f"`{token}` is a keyword: choose another name"
-    if token == "if" and first == "else":
-        return "write `elif`"
     if token == "is":
         return "to compare, write `==` or `!=`"
-    if token == "=" and re.search(r"[(,]\s*(key|default|start|reverse)$", before):
-        return "a function takes no named arguments"
-    if token == "=" and "OPERATOR" in accepts and not _wants_domain(accepts, first):
-        return None if "PARAM" in accepts or before == first else "to compare, write `==`"
     if token in ("<", ">") and before[-1] in "=<":
         return "the comparisons are `==`, `!=`, `<`, `<=`, `>` and `>=`"
     if token == ":" and before.count("[") > before.count("]"):
         return "there are no slices: write `[items[i] for i in 1..3]`"
-    if "ELSE" in accepts and "OPERATOR" in accepts:
+    if "ELSE" in accepts:
         return _NO_ELSE
     if first in _OPENERS and "COLON" in accepts and token not in _KEYWORDS:
         return "write `:` before the statements"
     return None
 
 
-def _wants_domain(accepts: set[str], first: str) -> bool:
-    return first == "unknown" or (first in ("state", "param") and "COLON" in accepts)
+def _on_equals(scene: _Scene) -> str | None:
+    if re.search(r"[(,] ?(key|default|start|reverse)$", scene.before[-20:]):
+        return "a function takes no named arguments"
+    if scene.before == scene.first and scene.first not in _KEYWORDS:
+        return f"start the line with `let`, `param` or `state`: `let {scene.first} = ...`"
+    in_brackets = not scene.accepts.isdisjoint(("RPAR", "RSQB", "RBRACE"))
+    if in_brackets or scene.first in _TESTS or "=" in scene.before:
+        return "to compare, write `==`"
+    return None
 
 
-def _on_line(first: str, before: str) -> str | None:
+def _on_line(first: str, line: str) -> str | None:
     """How a line that starts with this word is written."""
     if first in _FORMS:
         return f"the form is `{_FORMS[first]}`"
-    if first in _KEYWORDS or not first or not before.startswith(first):
-        return None
-    return on_first_word(first)
+    if first and first not in (*_KEYWORDS, *DIRECTIVES) and line.startswith(first):
+        return on_first_word(first)
+    return _FOREIGN.get(first)
 
 
 def on_first_word(word: str) -> str:

@@ -65,7 +65,7 @@ class Param:
         context = self._interpreter.context
         value = self._replacement(given[self.name]) if self.name in given else self._own()
         if isinstance(value, Grid):
-            context.room_for(len(value))
+            context.spend(2 * len(value))
         if self._domain and self._domain.kind != "grid":
             allowed = self._interpreter.value(self._domain, {})
             if compare(context, "in", value, allowed) is not TRUE:

@@ -6,7 +6,7 @@ values of dicts may hold either, and a collection whose members vary is `Filtere
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 from logic_puzzles.core import expr
@@ -110,8 +110,8 @@ def kinds(value: Value) -> set[str]:
 
 
 def show(value: Value) -> str:
-    if isinstance(value, str | list | tuple) and len(value) > 60:
-        value = value[:60]
+    if type(value) in (str, list, tuple, Set) and len(value) > 60:
+        value = value[:60] if isinstance(value, str) else type(value)(islice(value, 60))
     text = literal(value) if is_constant(value) else "its value"
     return text if len(text) <= 60 else text[:59] + "…"
 
@@ -141,7 +141,7 @@ def _is_heavy(item: Value) -> bool:
 def as_expr(context: Context, value: Value) -> Expr:
     if type(value) is Expr:
         # Most that can be done with an expression goes through its operands or its table.
-        context.spend(len(value.data) // 16 if value.op is Op.TABLE else len(value.args) // 2)
+        context.spend(len(value.data) // 16 if value.op is Op.TABLE else len(value.args))
         return value
     if isinstance(value, Choice):
         value = over(context, value, lambda item: settled(as_expr(context, item)))

@@ -129,6 +129,8 @@ def _build(tree: Tree[Token], args: list[Any], text: Text) -> Node:
     kind, value = str(tree.data), None
     if kind == "plain":
         return _operations(args)
+    if kind in ("round", "square", "curly", "call") and len(args) == (kind == "call"):
+        args.append(None)  # for the nothing between the brackets
     if kind in ("items", "pattern", "entries"):
         if kind == "pattern" and args[0].kind == "pattern":
             args = args[0].args + args[1:]

@@ -28,6 +28,7 @@ class Domain(NamedTuple):
     def of(context: Context, values: Value) -> "Domain":
         if not isinstance(values, range):
             labels = list(Set(as_keys(items(context, values))))
+            context.spend(len(labels))
             plain = all(type(label) is int for label in labels)
             if labels and not (plain and max(labels) - min(labels) == len(labels) - 1):
                 return Domain(0, len(labels) - 1, labels)
