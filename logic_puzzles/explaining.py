@@ -1,6 +1,6 @@
 """Why a puzzle has no solution, or what its solutions and its states are like."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sized
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from itertools import islice
@@ -12,7 +12,8 @@ from logic_puzzles.core.budget import Budget
 from logic_puzzles.core.errors import PuzzleError, Stopped
 from logic_puzzles.core.insight import Explanation
 from logic_puzzles.core.puzzle import Puzzle, Rule
-from logic_puzzles.core.result import Result
+from logic_puzzles.core.result import Result, Stats
+from logic_puzzles.core.run import Options, Run
 
 TIME_LIMIT = 60.0
 STATE_LIMIT = 500_000
@@ -29,48 +30,51 @@ def explain(
 
     A question that meets a limit is left open, and named in the explanation's `cut_short`.
     """
-    for narrowing in "target", "cutoff":
-        if options.get(narrowing) is not None:
-            raise PuzzleError(f"an explanation is of the whole puzzle, and takes no {narrowing}")
-    inquiry = _Inquiry(puzzle, Budget(time_limit), options)
-    status = inquiry.found.result.status
-    if puzzle.has_moves:
-        inquiry.explore(state_limit)
-    if status == "unsolvable":
-        (inquiry.find_cures if puzzle.has_moves else inquiry.find_conflict)()
-    elif not inquiry.found.result.stopped_by:
-        inquiry.count_best()
+    inquiry = Inquiry(puzzle, Budget(time_limit), options)
+    inquiry.ask(state_limit)
     return inquiry.found
 
 
-class _Inquiry:
-    def __init__(self, puzzle: Puzzle, budget: Budget, options: dict[str, Any]) -> None:
-        self._puzzle, self._deadline, self._options = puzzle, budget.deadline, options
-        self.found = Explanation(api.solve(puzzle, time_limit=self._share(2), **options))
-        if reason := self.found.result.stopped_by:
-            self.found.cut_short.append(f"solving it: {Stopped(reason)}")
+class Inquiry:
+    """Fills in `found` as it goes, so that Ctrl-C leaves what is known by then."""
 
-    def explore(self, limit: int) -> None:
+    def __init__(self, puzzle: Puzzle, budget: Budget, options: dict[str, Any]) -> None:
+        for narrowing in "target", "cutoff":
+            if options.get(narrowing) is not None:
+                raise PuzzleError(f"an explanation is of the whole puzzle, with no {narrowing}")
+        self._puzzle, self._clock, self._options = puzzle, budget, options
+        self.found = Explanation(Run(puzzle, Options(**options)).result(complete=False))
+
+    def ask(self, state_limit: int) -> None:
+        puzzle, found = self._puzzle, self.found
+        found.result = api.solve(puzzle, time_limit=self._share(2), **self._options)
+        if reason := found.result.stopped_by:
+            found.cut_short.append(f"solving it: {Stopped(reason)}")
+        if puzzle.has_moves:
+            self._explore(state_limit)
+        if found.result.status == "unsolvable":
+            (self._find_cures if puzzle.has_moves else self._find_conflict)()
+        elif not reason:
+            self._count_best()
+
+    def _explore(self, limit: int) -> None:
         from logic_puzzles.exploring import Exploration
 
         found, puzzle, space = self.found, self._puzzle, Exploration(self._puzzle)
-        with self._asking("exploring its states"):
-            space.run(limit, self._budget(2))
-            found.explored = True
-            found.never_made = [
-                a.label for i, a in enumerate(puzzle.actions) if i not in space.made
-            ]
+        with self._asking(f"exploring {'the ways to ' * space.remembers}its states"):
+            space.run(limit, self._budget(2, space.states))
+            found.explored, found.never_made = True, space.never_made()
         found.states, found.depth = len(space.first), space.depth()
         if found.result.status == "unsolvable":
             found.nearest_miss, found.refusals = space.nearest_miss(), space.refusals(None)
             with self._asking("telling the guards apart"):
-                found.refusals = space.refusals(self._budget(2))
+                found.refusals = space.refusals(self._budget(2, space.states))
         # Where the way back is barred and no record was kept of it, a dead end could be missed.
         elif found.explored and (space.remembers or not puzzle.never_repeat):
             with self._asking("finding dead ends"):
-                found.dead_ends = space.dead_ends(self._budget(2))
+                found.dead_ends = space.dead_ends(self._budget(2, space.states))
 
-    def count_best(self) -> None:
+    def _count_best(self) -> None:
         found, puzzle = self.found, self._puzzle
         with self._asking("counting the best solutions"):
             found.best_solutions = api.count(
@@ -85,7 +89,7 @@ class _Inquiry:
                 with closing(best):
                     found.unique = len(list(islice(best, 2))) == 1
 
-    def find_cures(self) -> None:
+    def _find_cures(self) -> None:
         rules = self._puzzle.rules
         self.found.cures = {}
         for index, rule in enumerate(rules):
@@ -94,7 +98,7 @@ class _Inquiry:
             if result and result.solution:
                 self.found.cures[rule.name] = result.value
 
-    def find_conflict(self) -> None:
+    def _find_conflict(self) -> None:
         """Drops each rule in turn, for good if the others conflict without it."""
         rules = kept = self._puzzle.rules
         for index, rule in enumerate(rules):
@@ -125,8 +129,14 @@ class _Inquiry:
             self.found.cut_short.append(f"{question}: {why}")
 
     def _share(self, parts: int) -> float | None:
-        left = max(0.0, self._deadline - monotonic())
+        left = max(0.0, self._clock.deadline - monotonic())
         return None if left == float("inf") else left / parts
 
-    def _budget(self, parts: int) -> Budget:
-        return Budget(self._share(parts), self._options.get("memory_limit"))
+    def _budget(self, parts: int, states: Sized) -> Budget:
+        budget = Budget(self._share(parts), self._options.get("memory_limit"))
+        if progress := self._options.get("progress"):
+            result = replace(self.found.result, engine="exploring", strategy="auto")
+            budget.on_tick = lambda: progress(
+                replace(result, stats=Stats(self._clock.elapsed, len(states)))
+            )
+        return budget

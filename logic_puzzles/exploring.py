@@ -30,7 +30,7 @@ class Exploration:
         self.first: dict[State, int] = {}  # the first position with each state
         self.goals: set[int] = set()
         self.sources, self.targets = array("q"), array("q")  # of the moves between positions
-        self.made: set[int] = set()
+        self._made: set[int] = set()
         self._used: list[int] = []  # for each position, a bit for each footprint behind it
         self._bits: dict[tuple[int, ...], int] = {}
         self._numbers: dict[tuple[State, int], int] = {}
@@ -81,7 +81,7 @@ class Exploration:
         if source >= 0:
             self.sources.append(source)
             self.targets.append(number)
-            self.made.add(action)
+            self._made.add(action)
 
     def way_to(self, number: int) -> list[int]:
         """The positions from the start to this one."""
@@ -93,6 +93,13 @@ class Exploration:
 
     def depth(self) -> int:
         return len(self.way_to(max(self.first.values()))) - 1 if self.first else 0
+
+    def never_made(self) -> list[str]:
+        """First those that look possible, then those that their own parameters rule out."""
+        possible = {move.action for move in self.puzzle.moves}
+        unmade = (number for number in range(len(self._passed)) if number not in self._made)
+        ordered = sorted(unmade, key=lambda number: number not in possible)
+        return [self.puzzle.actions[number].label for number in ordered]
 
     def nearest_miss(self) -> Miss | None:
         if not self.first:

@@ -1,15 +1,16 @@
 """Results as HTML: the replay page, and what Jupyter displays. The views are imported when used."""
 
+from collections.abc import Iterator
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from logic_puzzles.core.budget import Budget
 from logic_puzzles.core.errors import PuzzleError, Stopped
-from logic_puzzles.core.insight import Explanation
+from logic_puzzles.core.insight import Event, Explanation
 from logic_puzzles.core.puzzle import Puzzle
 from logic_puzzles.core.result import Comparison, Result, Solution
-from logic_puzzles.tracing import events as all_events
+from logic_puzzles.tracing import trace
 
 if TYPE_CHECKING:
     from logic_puzzles.views.page import Graph
@@ -32,8 +33,7 @@ def to_html(result: Result, *, events: int = EVENTS, listed: int | None = None) 
     shown = list(result.solutions[:SOLUTIONS])
     if result.solution and result.solution not in shown:
         shown = [result.solution, *shown[:-1]]
-    trace = all_events(result.puzzle, result.cutoff, Budget(_SECONDS))
-    return page.html(result, shown, listed, _graph(result.puzzle), trace, events)
+    return page.html(result, shown, listed, _graph(result.puzzle), _trace(result), events)
 
 
 def write_html(
@@ -41,6 +41,11 @@ def write_html(
 ) -> None:
     """Writes the page of `to_html`."""
     Path(path).write_text(to_html(result, events=events, listed=listed), encoding="utf-8")
+
+
+def _trace(result: Result) -> Iterator[Event]:
+    """Its time starts with its first event, not while the solutions are being drawn."""
+    yield from trace(result.puzzle, cutoff=result.cutoff, time_limit=_SECONDS)
 
 
 def _graph(puzzle: Puzzle) -> "Graph | None":

@@ -1,4 +1,5 @@
 import json
+import signal
 from collections import Counter
 from itertools import product
 
@@ -112,3 +113,12 @@ def test_the_command():
     assert outcome.exit_code == 1 and "Without `nobody_eaten` it can be solved" in outcome.stdout
     found = json.loads(CliRunner().invoke(main, [*arguments, "--json"]).stdout)
     assert (found["status"], found["complete"], found["states"]) == ("unsolvable", True, 11)
+
+
+def test_ctrl_c_leaves_what_is_known(monkeypatch):
+    monkeypatch.setattr(
+        exploring.Exploration, "run", lambda *_: signal.default_int_handler(2, None)
+    )
+    outcome = CliRunner().invoke(main, ["explain", "hanoi"])
+    assert outcome.exit_code == 130
+    assert "15 moves" in outcome.stdout and "Cut short" in outcome.stdout

@@ -1,5 +1,6 @@
 """The command line. A command is a module with a `command`, and is imported only when it runs."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -63,3 +64,4 @@ def main() -> None:
 
     MODEL is the name of a bundled model or the path of a rule file.
     """
+    gc.freeze()  # the modules live to the end: sparing them every collection saves 10 ms or more

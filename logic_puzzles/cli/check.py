@@ -15,7 +15,7 @@ from logic_puzzles.views import reports
 @click.argument("plan", nargs=-1, required=True)
 @options.as_json
 def command(model: str, settings: options.Settings, plan: tuple[str, ...], as_json: bool) -> Exit:
-    """Play a plan through, and name the step and the rule at which it fails.
+    """Check a plan, and name the step and the rule at which it fails.
 
     PLAN is the moves as `solve` prints them, or @FILE. Where the only move takes a direction, a
     string of arrows or of RLDU does too.

@@ -17,7 +17,7 @@ from logic_puzzles.views import reports
 
 _QUIET = 1.0  # seconds of a run before its progress is shown
 _REFRESH = 0.1
-_PLAIN = dict(zip("→←↓↑·×…─│■✓✗", "><v^.x~-|X+x"))  # `check` reads these arrows too
+_PLAIN = dict(zip("→←↓↑·×…─■█░●", "><v^.x~-X#.o"))  # `check` reads these arrows too
 
 
 class Exit(IntEnum):

@@ -1,14 +1,16 @@
 """`logic-puzzles explain`."""
 
+from dataclasses import replace
 from typing import Any
 
 import click
 
 from logic_puzzles.cli import console, options
 from logic_puzzles.cli.console import Exit
+from logic_puzzles.core.budget import Budget
 from logic_puzzles.core.errors import Stopped
 from logic_puzzles.core.insight import Explanation
-from logic_puzzles.explaining import STATE_LIMIT, TIME_LIMIT, explain
+from logic_puzzles.explaining import STATE_LIMIT, TIME_LIMIT, Inquiry
 from logic_puzzles.views import insights
 
 
@@ -25,23 +27,34 @@ from logic_puzzles.views import insights
     help="Explore at most so many states.",
 )
 @options.as_json
-def command(model: str, settings: options.Settings, as_json: bool, **given: Any) -> Exit:
+def command(
+    model: str, settings: options.Settings, state_limit: int, as_json: bool, **given: Any
+) -> Exit:
     """Say why a puzzle has no solution, or what its solutions are like.
 
     Its questions share the time limit, which is a minute unless you give one.
     """
-    seconds = TIME_LIMIT if given["time_limit"] is None else given["time_limit"]
-    budget = options.budget_of(given | {"time_limit": seconds})
+    seconds = given.pop("time_limit")
+    budget = Budget(TIME_LIMIT if seconds is None else seconds, given["memory_limit"])
     with console.Progress() as progress:
         try:
-            puzzle = options.load(model, settings, budget)
+            inquiry = Inquiry(options.load(model, settings, budget), budget, given | progress.hooks)
         except Stopped as stop:
             found = Explanation(options.unstarted(stop.reason, budget), [f"reading it: {stop}"])
         else:
-            given["time_limit"] = max(0.0, seconds - budget.elapsed)
-            found = explain(puzzle, **given, **progress.hooks)
+            found = _ask(inquiry, state_limit)
     if as_json:
         console.show_json(found.to_json())
     else:
         console.show(insights.explanation(found, console.width()))
     return console.exit_for(found.result)
+
+
+def _ask(inquiry: Inquiry, state_limit: int) -> Explanation:
+    found = inquiry.found
+    try:
+        inquiry.ask(state_limit)
+    except KeyboardInterrupt:
+        found.result = replace(found.result, stopped_by="interrupt")
+        found.cut_short.append(f"the questions that were left: {Stopped('interrupt')}")
+    return found

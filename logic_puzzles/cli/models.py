@@ -13,7 +13,7 @@ from logic_puzzles.views import reports
 @options.settings
 @options.as_json
 def command(name: str | None, settings: options.Settings, as_json: bool) -> None:
-    """List the bundled models, or show one with its parameters and rules."""
+    """List the bundled models, or show one with its parameters."""
     if name is None:
         _list(as_json)
     else:

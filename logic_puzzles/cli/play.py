@@ -15,7 +15,7 @@ from logic_puzzles.core.values import ARROWS, DIRECTIONS
 from logic_puzzles.playing import Game
 from logic_puzzles.views import solutions
 from logic_puzzles.views.pictures import Painter
-from logic_puzzles.views.words import plural, word
+from logic_puzzles.views.words import flow, plural, word
 
 _HINT_SECONDS = 10.0
 _OFFERED = 60  # legal moves that are listed
@@ -83,7 +83,7 @@ def _position(game: Game, painter: Painter) -> str:
     if game.puzzle.has_moves:
         legal = [f"{number}: {label}" for number, label in enumerate(legal, 1)]
     more = [f"and {len(legal) - _OFFERED} more"] * (len(legal) > _OFFERED)
-    listing = "   ".join([*legal[:_OFFERED], *more]) or "No move is left: undo."
+    listing = flow([*legal[:_OFFERED], *more], width, "   ") or "No move is left: undo."
     return "\n".join([*lines, listing])
 
 

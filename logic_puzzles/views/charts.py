@@ -10,6 +10,7 @@ from logic_puzzles.core.puzzle import Puzzle, State, Variable
 from logic_puzzles.views.pictures import Columns
 
 _MOST = 6
+_FEW = 3  # variables; with more, the items of an array are not charted
 
 
 def charts(
@@ -19,8 +20,9 @@ def charts(
     series: dict[str, Sequence[str | int | None]] = {}
     lines: dict[str, list[int | None]] = {}
     watched = expr.reads(cutoff) if cutoff else set()
+    few = len(puzzle.variables) <= _FEW
     for number, variable in enumerate(puzzle.variables):
-        if (variable.index is None or number in watched) and _is_numeric(variable):
+        if (variable.index is None or few or number in watched) and _is_numeric(variable):
             series[variable.title] = [variable.decode(state[number]) for state in path]
             if cutoff and number in watched and variable.labels is None:
                 lines[variable.title] = _line(cutoff, variable, number, path)

@@ -10,10 +10,11 @@ from logic_puzzles.core.insight import Event, Explanation
 from logic_puzzles.core.puzzle import Puzzle, State
 from logic_puzzles.views import reports, solutions
 from logic_puzzles.views.pictures import Painter
-from logic_puzzles.views.words import plural, table, word
+from logic_puzzles.views.words import flow, plural, table, word
 
 _DEEPEST = 30  # levels of a trace that are indented
 _LISTED = 12  # moves that a sentence names
+_WAY = 60  # moves of the way to the nearest miss
 _COLOURS = {"refused": "red", "seen": "yellow", "back": "blue", "solution": "green"}
 
 
@@ -54,7 +55,7 @@ def _space(found: Explanation, width: int) -> Iterator[str]:
     if found.dead_ends is not None:
         yield f"Dead ends, from which the goal cannot be reached: {found.dead_ends:,}."
     if found.never_made is not None:
-        yield textwrap.fill(f"Moves that can never be made: {_some(found.never_made)}.", width)
+        yield flow(["Moves that can never be made:", *_some(found.never_made)], width)
 
 
 def _best(found: Explanation, _: int) -> Iterator[str]:
@@ -75,8 +76,8 @@ def _refusals(found: Explanation, _: int) -> Iterator[str]:
 def _nearest(found: Explanation, width: int) -> Iterator[str]:
     if miss := found.nearest_miss:
         among = "" if found.explored else " so far"
-        way = f"after {word(' '.join(miss.moves))}" if miss.moves else "is the start"
-        yield textwrap.fill(f"The nearest miss{among}{',' * bool(miss.moves)} {way}:", width)
+        way = ["comes after", *_some(miss.moves, _WAY, "")] if miss.moves else ["is the start."]
+        yield flow([f"The nearest miss{among}", *way], width)
         picture = solutions.state(Painter(found.result.puzzle), miss.path, width - 2, "@")
         yield textwrap.indent(picture, "  ")
 
@@ -101,7 +102,7 @@ def _conflict(found: Explanation, width: int) -> Iterator[str]:
     yield "This requirement cannot hold:" if alone else f"These cannot all hold, and {needed}:"
     places = {rule.name: rule.place for rule in puzzle.rules}
     yield from (word(f"  {places[name]}: {name}") for name in found.conflict)
-    yield textwrap.fill(f"That is with {_some(_domains(puzzle))}.", width)
+    yield flow(["That is with", *_some(_domains(puzzle))], width)
 
 
 def _domains(puzzle: Puzzle) -> list[str]:
@@ -116,6 +117,8 @@ def _cut_short(found: Explanation, _: int) -> Iterator[str]:
     return (f"{style('Cut short', fg='yellow')} in {word(why)}." for why in found.cut_short)
 
 
-def _some(items: Sequence[str]) -> str:
-    more = f" and {len(items) - _LISTED:,} more" if len(items) > _LISTED else ""
-    return word(", ".join(items[:_LISTED]) + more) or "none"
+def _some(items: Sequence[str], most: int = _LISTED, comma: str = ",") -> list[str]:
+    """The end of a sentence that lists them, in parts that are not to be split."""
+    more = [f"and {len(items) - most:,} more"] * (len(items) > most)
+    *others, last = [*map(word, items[:most]), *more] or ["none"]
+    return [*(item + comma for item in others), f"{last}."]

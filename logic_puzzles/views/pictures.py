@@ -18,7 +18,7 @@ from logic_puzzles.views.words import word
 
 EMPTY = "·"
 _LONG_RUN = 8  # more equal pieces than this are written as one, with their number
-_MAX_AREA = 250_000  # cells that lie further apart than this make no board
+_GAPS = 250_000  # cells with more empty places than this between them make no board
 
 Board = Mapping[Cell, str]
 Columns = dict[str, str | int]
@@ -36,6 +36,7 @@ class Painter:
 
     def __init__(self, puzzle: Puzzle, plain: bool = False) -> None:
         self.puzzle, self.plain = puzzle, plain
+        self._drawn = False if plain else None
         self._arrays: dict[str, list[int]] = {}
         self._scalars: list[int] = []
         for number, variable in enumerate(puzzle.variables):
@@ -90,7 +91,10 @@ class Painter:
         return Picture(board, groups), self.variables(state, covered)
 
     def _is_drawn(self, state: State) -> bool:
-        return not self.plain and self.puzzle.source.drawing(state, state) is not None
+        """Whether there is a `draw` line, which only drawing some state can tell."""
+        if self._drawn is None:
+            self._drawn = self.puzzle.source.drawing(state, state) is not None
+        return self._drawn
 
     def variables(self, state: Partial, but: Collection[str] = ()) -> Columns:
         variables = self.puzzle.variables
@@ -168,7 +172,8 @@ class Painter:
         for i in markers:
             cell, index = variables[i].decode(state[i]), variables[i].index
             if not self._layers or board[cell] == EMPTY:
-                board[cell] = "@" if len(markers) == 1 else word(index or variables[i].name)
+                name = variables[i].name if index is None else index
+                board[cell] = "@" if len(markers) == 1 else word(name)
         return board
 
     @cached_property
@@ -210,7 +215,7 @@ def _is_board(keys: Any) -> bool:
     if not keys or not all(_is_cell(key) for key in keys):
         return False
     rows, columns = extent(keys)
-    return (rows.stop - rows.start) * (columns.stop - columns.start) <= _MAX_AREA
+    return (rows.stop - rows.start) * (columns.stop - columns.start) <= len(keys) + _GAPS
 
 
 def _is_cell(key: Any) -> bool:

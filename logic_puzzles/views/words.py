@@ -30,6 +30,17 @@ def pad(text: str, columns: int) -> str:
     return text + " " * (columns - breadth(text))
 
 
+def flow(items: Iterable[str], width: int, between: str = " ") -> str:
+    """Items on as many lines as they need, with none of them split."""
+    lines: list[str] = []
+    for item in items:
+        if lines and breadth(lines[-1] + between + item) <= width:
+            lines[-1] += between + item
+        else:
+            lines.append(item)
+    return "\n".join(lines)
+
+
 def table(headings: Sequence[str], rows: Iterable[Sequence[str | int]]) -> str:
     """Aligned columns under a rule; one that holds numbers is set to the right."""
     from prettytable import PrettyTable

@@ -5,6 +5,7 @@ const CELL = 40;
 const HUES = [222, 24, 275, 175, 330, 48, 198, 95, 300, 5, 250, 140];
 const hues = new Map([["+", 150], ["-", 352]]);
 const isNumber = (text) => /^\d+$/.test(text);
+const kindOf = (piece) => piece.replace(/×\d+$/, "");
 const isEmpty = (text) => ["", "·"].includes(text.trim());
 
 function hueOf(text) {
@@ -48,7 +49,7 @@ class BoardPicture {
 
   tile(cell) {
     const [text, [x, y]] = [cell[2], this.centre(cell)];
-    const wall = text === "#" || text === "■";
+    const wall = ["#", "■", "█"].includes(text);
     const size = Math.min(/^[^\x00-\x7f]$/u.test(text) ? 25 : 18, 52 / [...text].length);
     const style = `--hue: ${isNumber(text) ? HUES[0] : hueOf(text)}`;
     const label = svg("text", { x, y, "font-size": size }, text === "-" ? "−" : text);
@@ -107,20 +108,28 @@ function journeys(before, now) {
   });
 }
 
+// A bar of █ and ░ stands upright, like a vessel.
+function gauge(text) {
+  const level = (mark) => html("span", { class: mark === "█" ? "full" : "" });
+  return html("span", { class: "gauge", role: "img", "aria-label": text }, [...text].map(level));
+}
+
 class GroupsPicture {
   constructor(stage) {
     const pieces = data.frames.flatMap((frame) => frame.groups.flatMap(([, pieces]) => pieces));
     this.largest = pieces.length && pieces.every(isNumber) ? most(pieces.map(Number)) : null;
+    this.motley = new Set(pieces.map(kindOf)).size <= HUES.length; // or colours would tell nothing apart
     this.stage = stage;
   }
 
   // Where all pieces are numbers they are stacked, each as wide as it is large.
   piece(text) {
+    if (/^[█░]{1,40}$/.test(text)) return gauge(text);
     const sign = /^[←-⇿]$/.test(text);
     const share = this.largest ? Number(text) / this.largest : null;
     const style =
       share === null
-        ? `--hue: ${sign ? 0 : hueOf(text.replace(/×\d+$/, ""))}`
+        ? `--hue: ${sign || !this.motley ? HUES[0] : hueOf(kindOf(text))}`
         : `--hue: ${Math.round(150 + 180 * share)}; width: ${20 + 80 * share}%`;
     return html("span", { class: sign ? "piece sign" : "piece", style }, text);
   }
