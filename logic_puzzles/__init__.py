@@ -8,6 +8,7 @@ from logic_puzzles.core.puzzle import Puzzle
 from logic_puzzles.core.result import Check, Comparison, Result, Solution
 from logic_puzzles.explaining import explain
 from logic_puzzles.showing import display_richly, to_html, write_html
+from logic_puzzles.sweeping import sweep
 from logic_puzzles.tracing import trace
 
 __all__ = [
@@ -30,6 +31,7 @@ __all__ = [
     "parse",
     "solutions",
     "solve",
+    "sweep",
     "to_html",
     "trace",
     "write_html",

@@ -9,7 +9,7 @@ from logic_puzzles.core.budget import Budget
 from logic_puzzles.core.errors import PuzzleError, Stopped
 from logic_puzzles.core.evaluator import Evaluator
 from logic_puzzles.core.puzzle import Puzzle
-from logic_puzzles.core.result import Check, Result, Solution
+from logic_puzzles.core.result import Check, Comparison, Result, Solution
 from logic_puzzles.core.run import Options, Run
 from logic_puzzles.engines import engine_for
 from logic_puzzles.language import rulefile
@@ -24,6 +24,7 @@ class Interrupted(KeyboardInterrupt):
     def __init__(self, result: Result) -> None:
         super().__init__()
         self.result = result
+        self.comparison: Comparison | None = None  # from `compare`: the runs up to this one
 
 
 def load(model: str | PathLike[str], /, **parameters: Any) -> Puzzle:

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import permutations
 from typing import Any
 
-from logic_puzzles.api import solve
-from logic_puzzles.core.errors import Unsupported
+from logic_puzzles.api import Interrupted, solve
+from logic_puzzles.core.errors import PuzzleError, Unsupported
 from logic_puzzles.core.puzzle import Puzzle
 from logic_puzzles.core.result import Comparison, Result
 from logic_puzzles.engines import ENGINES
@@ -26,11 +26,17 @@ def compare(
     are not named. With `all`, the sets of solutions are compared too.
     """
     width = options.pop("width", None)
+    if width is not None and "beam" not in strategies:
+        raise PuzzleError("only a beam has a width", hint="name `beam` among the strategies")
     names = engines or (() if strategies else ENGINES)
     runs = [("backtracking", strategy) for strategy in strategies]
     runs += [(name, "auto") for name in names if name != "backtracking" or not strategies]
     results: dict[str, Result] = {}
     skipped: dict[str, str] = {}
+
+    def so_far() -> Comparison:
+        return Comparison(list(results.values()), list(_conflicts(results, all, optimal)), skipped)
+
     for engine, strategy in runs:
         name = engine if strategy == "auto" else strategy
         chosen = {
@@ -42,9 +48,13 @@ def compare(
             results[name] = solve(puzzle, all=all, optimal=optimal, **chosen, **options)
         except Unsupported as refusal:
             skipped[name] = refusal.message
+        except Interrupted as interrupted:
+            results[name] = interrupted.result
+            interrupted.comparison = so_far()
+            raise
     if not results:
         raise Unsupported("; ".join(f"{name}: {why}" for name, why in skipped.items()))
-    return Comparison(list(results.values()), list(_conflicts(results, all, optimal)), skipped)
+    return so_far()
 
 
 def _conflicts(results: dict[str, Result], listed: bool, optimal: bool) -> Iterator[str]:

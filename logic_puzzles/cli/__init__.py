@@ -12,7 +12,7 @@ from logic_puzzles.cli import console
 from logic_puzzles.cli.console import Exit
 from logic_puzzles.core.errors import PuzzleError, Stopped
 
-COMMANDS = ("solve", "count", "compare", "check", "models", "explain", "play")
+COMMANDS = ("solve", "count", "compare", "check", "models", "explain", "play", "sweep")
 
 
 class _Commands(click.Group):

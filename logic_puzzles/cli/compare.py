@@ -52,7 +52,8 @@ def command(
         except Stopped as stop:
             comparison = Comparison([options.unstarted(stop.reason, budget)], [], {})
         except api.Interrupted as interrupted:
-            comparison = Comparison([interrupted.result], [], {})
+            assert interrupted.comparison
+            comparison = interrupted.comparison
     if as_json:
         console.show_json(comparison.to_json())
     else:

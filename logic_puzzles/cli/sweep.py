@@ -1,5 +1,6 @@
 """`logic-puzzles sweep`."""
 
+import sys
 from contextlib import ExitStack
 from typing import Any
 
@@ -44,7 +45,7 @@ def command(
 
         def progress(done: int, total: int) -> None:
             if not bars:
-                stream = click.get_text_stream("stderr")
+                stream = sys.stderr
                 bar = click.progressbar(
                     length=total, show_pos=True, file=stream, hidden=not stream.isatty()
                 )
