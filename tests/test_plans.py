@@ -140,3 +140,17 @@ def test_an_int_that_overflows_is_an_error(rules, options):
 def test_a_price_that_turns_out_negative_is_an_error():
     with pytest.raises(lp.PuzzleError, match="negative"):
         lp.solve(lp.parse("state x: 0..9 = 0\nmove up cost 3 - x: x += 1\ngoal x == 9"))
+
+
+@pytest.mark.parametrize("tier", TIERS)
+def test_many_moves_are_split_over_several_functions(tier):
+    rules = """
+        state at: 0..499 = 0
+        state seen[0..499]: bool = False
+        state paid: int = 0
+        move hop(by in [7, 200]) when at % 2 == 0: at += by; seen[at] = True; paid += by
+        move fly(to in 0..449) when at == 207 cost 1 + to % 3: at = to + 50
+        goal at == 499 and seen[200]
+    """
+    result = lp.solve(lp.parse(rules), tier=tier, cutoff="steps > 3")
+    assert result.solution.moves == ["hop(200)", "hop(7)", "fly(449)"]

@@ -3,12 +3,15 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 from operator import mul
+from time import monotonic
 from typing import NamedTuple
 
+from logic_puzzles.core.budget import Budget
 from logic_puzzles.core.expr import Expr, Op, walk
 from logic_puzzles.core.puzzle import Answer, Fault, Move, Puzzle, Refusal, Rule, State
 from logic_puzzles.core.values import literal
 
+_PATIENCE = 0.4  # seconds
 _VAR = Op.VAR
 MEANING: dict[Op, Callable[[Expr, list[int]], int]] = {
     Op.CONST: lambda x, _: x.data,
@@ -150,7 +153,8 @@ class Evaluator:
         values = ", ".join(f"{v.title} = {literal(v.decode(code))}" for v, code in group)
         return f"it breaks `never repeat {names}`: {values} again"
 
-    def replay(self, answer: Answer) -> Replay:
+    def replay(self, answer: Answer, budget: Budget | None = None) -> Replay:
+        """A limit stops only a long replay, so that an answer found just in time is kept."""
         puzzle = self.puzzle
         state, plan = (answer, ()) if puzzle.start is None else (puzzle.start, answer)
         states, paid = [state], 0
@@ -158,8 +162,10 @@ class Evaluator:
             return Replay(states, None, 0, "a variable is outside its domain")
         if broken := self.judge(state).broken:
             return Replay(states, None, 0, f"the start breaks `{broken.name}`")
-        seen = set(self.footprints(state))
+        seen, patience = set(self.footprints(state)), monotonic() + _PATIENCE
         for number, action in enumerate(plan, 1):
+            if budget and monotonic() > patience:
+                budget.check()
             if puzzle.loss is None and self.judge(state).is_goal:
                 return Replay(states, None, number, "the goal has been reached already")
             if not 0 <= action < len(puzzle.actions):

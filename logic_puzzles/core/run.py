@@ -105,7 +105,7 @@ class Run:
 
     def accept(self, answer: Answer) -> Solution:
         """The answer replayed. An engine whose answer fails here has a bug."""
-        replay = self.evaluator.replay(answer)
+        replay = self.evaluator.replay(answer, self.budget)
         if replay.reason:
             raise AssertionError(f"{self.engine} gave a wrong answer, {answer}: {replay.reason}")
         return Solution(self.puzzle, answer, replay.states, replay.loss)

@@ -15,11 +15,13 @@ def compile_(arguments: list[str]) -> bytes:
 
     if not arguments:
         return llvm.assemble(sys.stdin.read())
-    from logic_puzzles.engines.backtracking.machine.lowering import lower
-
     kernel = getattr(import_module(arguments[0]), arguments[1])
-    image = llvm.assemble(*lower(kernel), level=3)
-    cache.write(cache_entry(kernel, llvm.HOST), image)
+    entry = cache_entry(kernel, llvm.HOST)
+    with cache.making(entry):
+        if not (image := cache.read(entry)):
+            from logic_puzzles.engines.backtracking.machine.lowering import lower
+
+            cache.write(entry, image := llvm.assemble(*lower(kernel), level=3))
     return image
 
 

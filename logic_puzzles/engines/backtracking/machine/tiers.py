@@ -77,7 +77,7 @@ class Machine:
         if tier == "interpreter" or not (forced or sum(_interpreted.values()) > _LOAD_AFTER):
             return None
         routine: Any = next(filter(callable, _flatten(data)), None)
-        if routine and not forced and self._spent < min(routine.compile_seconds / 2, _BUILD_AFTER):
+        if routine and not forced and self._spent < routine.compile_seconds / 4:
             return None
         from logic_puzzles.engines.backtracking.machine import loader
 

@@ -16,7 +16,7 @@ def improve(search: Search, walker: Walker, bounded: bool) -> Slices:
         if plan is False:
             return
         # A walk that only refuses to turn back can loop, but then it has a shorter plan to find.
-        if isinstance(plan, tuple) and not run.evaluator.replay(plan).reason:
+        if isinstance(plan, tuple) and not run.evaluator.replay(plan, run.budget).reason:
             search.offer(plan)
         yield
 

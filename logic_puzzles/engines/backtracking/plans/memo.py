@@ -154,6 +154,7 @@ class Memo:
     def plan_to(self, number: int) -> Answer:
         store, path = self.store, []
         while number:
+            self._search.run.budget.check()
             path.append(
                 self._search.packing.unpack(store.states[number * store.width :][: store.width])
             )

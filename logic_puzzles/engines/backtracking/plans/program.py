@@ -1,7 +1,7 @@
 """The successor function of a puzzle, ready to be called from Python or from a kernel."""
 
 from array import array
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from logic_puzzles.core.budget import Budget
 from logic_puzzles.core.evaluator import Evaluator, Step
@@ -19,7 +19,7 @@ from logic_puzzles.engines.backtracking.plans.successors import (
 )
 from logic_puzzles.engines.backtracking.plans.writers import LlvmWriter, PythonWriter
 
-_SECONDS_A_LINE = 1e-4
+_SECONDS_A_LINE = 6e-5
 
 
 class Program:
@@ -39,8 +39,8 @@ class Program:
         task = Task(puzzle, guide, cutoff, alike)
         self._code = SuccessorCode(task, self.packing, budget or Budget())
         self._code.write(writer := PythonWriter())
-        self.compile_seconds = 0.02 + _SECONDS_A_LINE * len(writer.lines)
-        self._entry = writer.compiled()
+        self.compile_seconds = 0.02 + _SECONDS_A_LINE * writer.size
+        self._entry: Callable[..., int] = writer.names["entry"]
 
     def __call__(self, a: memoryview, i: int, b: memoryview, j: int, k: int, /) -> int:
         return self._entry(a, i, b, j, k)

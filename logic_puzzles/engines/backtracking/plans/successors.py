@@ -6,7 +6,7 @@ from `b[j]` on, in rule order. It returns their number, with the flags `CUT`, `J
 The *guide* is what a search is steered by: the estimate, or for a beam the objective.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import NamedTuple
@@ -32,6 +32,7 @@ CUT = 1 << 20  # the cut-off has dropped a successor
 JUMP = 2 * CUT  # the guide has fallen by more than the price of a move
 FAULT = 4 * CUT
 
+_PART = 400  # moves in one function, since compilers take more than linear time over long ones
 _DEEPEST = 48  # Python allows a hundred levels of indentation
 _EARLY_EXITS = 6  # tests of a guard that get a branch each
 
@@ -51,15 +52,43 @@ Branch = tuple[list[Expr], Move]  # a move, and the part of its guard that is st
 class SuccessorCode:
     def __init__(self, task: Task, packing: Packing, budget: Budget) -> None:
         self._task, self._packing, self._budget = task, packing, budget
-        self._changes = _changes(task, budget) if task.guide else [FALSE] * len(task.puzzle.moves)
+        self._changes = _changes(task, budget) if task.guide else {}
+        self._parts: list[Callable[[], None]] = []
 
     def write(self, writer: Writer) -> None:
-        self._writer = writer
-        with writer.function("admit"):
+        self._writer, self._parts = writer, []
+        self._in_parts = len(self._task.puzzle.moves) > _PART
+        with writer.function("admit", inline=not self._in_parts):
             self._admit()
-        with writer.function("entry"):
+        self._function("entry", self._entry)
+        self._in_parts = False
+        for number, body in enumerate(self._parts):
+            self._function(f"part{number}", body)
+
+    def _function(self, name: str, body: Callable[[], None]) -> None:
+        writer = self._writer
+        with writer.function(name):
             self._code = Translator(writer, self._packing, "a", writer.argument("i"), self._budget)
-            self._entry()
+            self._guide = self._code.value((self._changes is None and self._task.guide) or FALSE)
+            body()
+
+    def _part(self, body: Callable[[], None]) -> None:
+        """Calls a function that is written later."""
+        writer, name = self._writer, f"part{len(self._parts)}"
+        self._parts.append(body)
+        found = writer.call(name, writer.argument("i"), self._next_record(), writer.argument("k"))
+        self._tally(found, flagged=True)
+
+    def _tally(self, found: Value, flagged: bool) -> None:
+        if flagged:
+            self._writer.count("|", self._code.do("&", found, -CUT))
+            found = self._code.do("&", found, CUT - 1)
+        self._writer.count("+", found)
+
+    def _next_record(self) -> Value:
+        code, written = self._code, self._code.do("&", self._writer.counter(), CUT - 1)
+        offset = code.do("*", written, HEAD + self._packing.width)
+        return code.do("+", self._writer.argument("j"), offset)
 
     def _admit(self) -> None:
         """Judges the new state of the record at `b[j]`; `i` is the old state's guide."""
@@ -90,14 +119,12 @@ class SuccessorCode:
 
     def _entry(self) -> None:
         moves = self._task.puzzle.moves
-        whole = self._task.guide if self._changes is None else None
-        self._guide = self._code.value(whole or FALSE)
-        self._steps = self._code.do("+", self._writer.argument("k"), 1)
-        self._change = dict(zip(map(id, moves), self._changes or ()))
-        self._flag(FAULT, expr.or_(fault.condition for move in moves for fault in move.faults))
-        self._branches(
-            [(literals(_sound_guard(move)), move) for move in moves if move.guard is not FALSE]
-        )
+        faults = list({fault.condition: None for move in moves for fault in move.faults})
+        for first in range(0, len(faults), _PART):
+            report = partial(self._flag, FAULT, expr.or_(faults[first : first + _PART]))
+            self._part(report) if self._in_parts else report()
+        possible = (move for move in moves if move.guard is not FALSE)
+        self._branches([(literals(_sound_guard(move)), move) for move in possible])
 
     def _flag(self, flag: int, condition: Expr) -> None:
         if condition is not FALSE:
@@ -130,7 +157,10 @@ class SuccessorCode:
             nested = self._writer.depth < _DEEPEST
             pivot, on_pivot = _longest_switch(branches, at) if nested else (0, 0)
             sharing = _sharing(branches, at) if nested else 1
-            if on_pivot > max(sharing, 3):
+            if self._in_parts and max(on_pivot, sharing) <= _PART:
+                self._part(partial(self._branches, branches[at : at + _PART]))
+                at += _PART
+            elif on_pivot > max(sharing, 3):
                 self._switch(pivot, branches[at : at + on_pivot])
                 at += on_pivot
             elif sharing > 1:
@@ -159,23 +189,17 @@ class SuccessorCode:
 
     def _record(self, move: Move) -> None:
         writer, code = self._writer, self._code
-        written = code.do("&", writer.counter(), CUT - 1)
-        record = code.do(
-            "+", writer.argument("j"), code.do("*", written, HEAD + self._packing.width)
-        )
+        task, record = self._task, self._next_record()
         price = FALSE if self._task.puzzle.loss else move.price  # prices count only by default
         fields: dict[int, Value] = {
             ACTION: writer.number(move.action),
             PRICE: code.value(price),
-            CHANGE: code.value(self._change.get(id(move), FALSE)),
+            CHANGE: code.value((self._changes or {}).get(id(move), FALSE)),
         }
         for offset, value in (*fields.items(), *enumerate(code.updated(move.effects), HEAD)):
             writer.store("b", code.do("+", record, offset), value)
-        admitted = writer.admit(record, self._guide, self._steps)
-        if self._task.guide or self._task.cutoff or self._task.puzzle.faults:
-            writer.count("|", code.do("&", admitted, ~1))
-            admitted = code.do("&", admitted, 1)
-        writer.count("+", admitted)
+        admitted = writer.call("admit", self._guide, record, writer.argument("k"))
+        self._tally(admitted, flagged=bool(task.guide or task.cutoff or task.puzzle.faults))
 
 
 def _sound_guard(move: Move) -> Expr:
@@ -218,11 +242,11 @@ def _sorting(task: Task) -> list[tuple[int, Expr]]:
     return effects
 
 
-def _changes(task: Task, budget: Budget) -> list[Expr] | None:
-    """What each move adds to the guide, if it touches few of the guide's terms."""
+def _changes(task: Task, budget: Budget) -> dict[int, Expr] | None:
+    """What each move, by its `id`, adds to the guide, if it touches few of the guide's terms."""
     assert task.guide
     terms = [(c, x, expr.reads(x)) for c, x in expr.terms(task.guide)[0]]
-    changes = []
+    changes = {}
     for move in task.puzzle.moves:
         budget.check()
         touched = [(c, x) for c, x, read in terms if not read.isdisjoint(dict(move.effects))]
@@ -231,7 +255,7 @@ def _changes(task: Task, budget: Budget) -> list[Expr] | None:
         known = {number: expr.const(value) for number, value in move.case}
         before, after = Substitution(known), Substitution(known | dict(move.effects))
         change = expr.linear(p for c, x in touched for p in ((c, after(x)), (-c, before(x))))
-        changes.append(_tabulated(change, task.puzzle))
+        changes[id(move)] = _tabulated(change, task.puzzle)
     return changes
 
 

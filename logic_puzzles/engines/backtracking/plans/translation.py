@@ -116,8 +116,8 @@ class Translator:
         match x.op:
             case Op.CONST:
                 return writer.number(x.data)
-            case Op.VAR if x.data == len(self._fields):  # the `steps` of a cut-off
-                return writer.argument("k")
+            case Op.VAR if x.data == len(self._fields):  # a cut-off's `steps`, after this move
+                return do("+", writer.argument("k"), 1)
             case Op.VAR:
                 return do("+", self._raw(self._fields[x.data]), self._fields[x.data].lo)
             case Op.SUM:

@@ -1,7 +1,7 @@
 """Two spellings of the same straight-line code: Python, and LLVM's assembly.
 
 A value is the text of an operand, and always an integer. No user's text gets into the code.
-Both write two functions of `(a, i, b, j, k)`, `admit` and `entry`, each with one counter.
+Every function takes `(a, i, b, j, k)`, two buffers and three integers, and has one counter.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -12,10 +12,9 @@ Value = str
 
 
 class Writer(Protocol):
-    lines: list[str]
     depth: int  # of open blocks
 
-    def function(self, name: str) -> AbstractContextManager[None]:
+    def function(self, name: str, inline: bool = False) -> AbstractContextManager[None]:
         """A function that returns its counter, which starts at 0."""
 
     def argument(self, name: str) -> Value: ...
@@ -29,7 +28,7 @@ class Writer(Protocol):
     def pick(self, items: Sequence[Value], index: Value) -> Value: ...
     def load(self, buffer: str, index: Value) -> Value: ...
     def store(self, buffer: str, index: Value, value: Value) -> None: ...
-    def admit(self, at: Value, guide: Value, steps: Value) -> Value: ...
+    def call(self, name: str, i: Value, j: Value, k: Value) -> Value: ...
     def counter(self) -> Value: ...
     def count(self, symbol: str, operand: Value) -> None: ...
     def when(self, test: Value) -> AbstractContextManager[None]: ...
@@ -38,39 +37,40 @@ class Writer(Protocol):
 
 class PythonWriter:
     def __init__(self) -> None:
-        self.lines: list[str] = []
         self.depth = 0
+        self.size = 0  # in lines
+        self.names: dict[str, Any] = {}  # the tables, and the functions that are complete
+        self._lines: list[str] = []
+        self._live = 0  # values; their names are used again, since each slows every call
         self._tables: dict[tuple[int, ...], str] = {}
 
-    def compiled(self) -> Callable[..., int]:
-        names: dict[str, Any] = {name: values for values, name in self._tables.items()}
-        exec("\n".join(self.lines), names)
-        entry: Callable[..., int] = names["entry"]
-        return entry
-
     def _say(self, line: str) -> None:
-        self.lines.append(" " * self.depth + line)
+        self._lines.append(" " * self.depth + line)
 
     def _let(self, text: str) -> Value:
-        self._say(f"t{len(self.lines)} = {text}")
-        return f"t{len(self.lines) - 1}"
+        self._live += 1
+        self._say(f"t{self._live} = {text}")
+        return f"t{self._live}"
 
     @contextmanager
     def _block(self, header: str) -> Iterator[None]:
         self._say(header)
         self.depth += 1
-        length = len(self.lines)
+        length, live = len(self._lines), self._live
         yield
-        if len(self.lines) == length:
+        if len(self._lines) == length:
             self._say("pass")
-        self.depth -= 1
+        self.depth, self._live = self.depth - 1, live
 
     @contextmanager
-    def function(self, name: str) -> Iterator[None]:
+    def function(self, name: str, inline: bool = False) -> Iterator[None]:
         with self._block(f"def {name}(a, i, b, j, k):"):
             self._say("n = 0")
             yield
             self._say("return n")
+        exec("\n".join(self._lines), self.names)
+        self.size += len(self._lines)
+        self._lines = []
 
     def argument(self, name: str) -> Value:
         return name
@@ -90,7 +90,9 @@ class PythonWriter:
         return self._let(f"({value}).bit_count()")
 
     def table(self, values: tuple[int, ...], index: Value) -> Value:
-        return self.load(self._tables.setdefault(values, f"table{len(self._tables)}"), index)
+        name = self._tables.setdefault(values, f"table{len(self._tables)}")
+        self.names[name] = values
+        return self.load(name, index)
 
     def pick(self, items: Sequence[Value], index: Value) -> Value:
         return self._let(f"({', '.join(items)},)[{index}]")
@@ -101,8 +103,8 @@ class PythonWriter:
     def store(self, buffer: str, index: Value, value: Value) -> None:
         self._say(f"{buffer}[{index}] = {value}")
 
-    def admit(self, at: Value, guide: Value, steps: Value) -> Value:
-        return self._let(f"admit(a, {guide}, b, {at}, {steps})")
+    def call(self, name: str, i: Value, j: Value, k: Value) -> Value:
+        return self._let(f"{name}(a, {i}, b, {j}, {k})")
 
     def counter(self) -> Value:
         return "n"
@@ -159,7 +161,7 @@ define i64 @remainder(i64 %a, i64 %b) alwaysinline {
 
 class LlvmWriter:
     def __init__(self) -> None:
-        self.lines: list[str] = []
+        self._lines: list[str] = []
         self.depth = 0
         self._tables: dict[tuple[int, ...], str] = {}
         self._scratch = 1  # the most items that one `pick` has had
@@ -169,24 +171,27 @@ class LlvmWriter:
             f"{name} = constant [{len(row)} x i64] [i64 {', i64 '.join(map(self.number, row))}]"
             for row, name in self._tables.items()
         ]
-        return "\n".join([_PRELUDE, *tables, *self.lines])
+        return "\n".join([_PRELUDE, *tables, *self._lines])
 
     def _let(self, text: str) -> Value:
-        self.lines.append(f"%t{len(self.lines)} = {text}")
-        return f"%t{len(self.lines) - 1}"
+        self._lines.append(f"%t{len(self._lines)} = {text}")
+        return f"%t{len(self._lines) - 1}"
 
     def _address(self, buffer: str, index: Value) -> Value:
         base = buffer if buffer.startswith("@") else f"%{buffer}"
         return self._let(f"getelementptr inbounds i64, ptr {base}, i64 {index}")
 
     @contextmanager
-    def function(self, name: str) -> Iterator[None]:
-        self.lines.append(f"define i64 @{name}(ptr %a, i64 %i, ptr %b, i64 %j, i64 %k) nounwind {{")
-        self.lines += ["%n = alloca i64", "", "store i64 0, ptr %n"]
-        scratch = len(self.lines) - 2
+    def function(self, name: str, inline: bool = False) -> Iterator[None]:
+        traits = "nounwind" if inline else "nounwind noinline"
+        self._lines.append(
+            f"define i64 @{name}(ptr %a, i64 %i, ptr %b, i64 %j, i64 %k) {traits} {{"
+        )
+        self._lines += ["%n = alloca i64", "", "store i64 0, ptr %n"]
+        scratch = len(self._lines) - 2
         yield
-        self.lines[scratch] = f"%scratch = alloca [{self._scratch} x i64]"
-        self.lines.append(f"ret i64 {self.counter()}\n}}")
+        self._lines[scratch] = f"%scratch = alloca [{self._scratch} x i64]"
+        self._lines.append(f"ret i64 {self.counter()}\n}}")
 
     def argument(self, name: str) -> Value:
         return f"%{name}"
@@ -220,35 +225,35 @@ class LlvmWriter:
 
     def store(self, buffer: str, index: Value, value: Value) -> None:
         address = self._address(buffer, index)
-        self.lines.append(f"store i64 {value}, ptr {address}")
+        self._lines.append(f"store i64 {value}, ptr {address}")
 
-    def admit(self, at: Value, guide: Value, steps: Value) -> Value:
-        return self._let(f"call i64 @admit(ptr %a, i64 {guide}, ptr %b, i64 {at}, i64 {steps})")
+    def call(self, name: str, i: Value, j: Value, k: Value) -> Value:
+        return self._let(f"call i64 @{name}(ptr %a, i64 {i}, ptr %b, i64 {j}, i64 {k})")
 
     def counter(self) -> Value:
         return self._let("load i64, ptr %n")
 
     def count(self, symbol: str, operand: Value) -> None:
         total = self.binary(symbol, self.counter(), operand)
-        self.lines.append(f"store i64 {total}, ptr %n")
+        self._lines.append(f"store i64 {total}, ptr %n")
 
     @contextmanager
     def when(self, test: Value) -> Iterator[None]:
-        flag, label = self._let(f"icmp ne i64 {test}, 0"), len(self.lines)
-        self.lines.append(f"br i1 {flag}, label %then{label}, label %end{label}\nthen{label}:")
+        flag, label = self._let(f"icmp ne i64 {test}, 0"), len(self._lines)
+        self._lines.append(f"br i1 {flag}, label %then{label}, label %end{label}\nthen{label}:")
         self.depth += 1
         yield
         self.depth -= 1
-        self.lines.append(f"br label %end{label}\nend{label}:")
+        self._lines.append(f"br label %end{label}\nend{label}:")
 
     def switch(self, value: Value, cases: Mapping[int, Callable[[], None]]) -> None:
-        label = len(self.lines)
+        label = len(self._lines)
         arms = " ".join(f"i64 {key}, label %case{label}.{i}" for i, key in enumerate(cases))
-        self.lines.append(f"switch i64 {value}, label %end{label} [{arms}]")
+        self._lines.append(f"switch i64 {value}, label %end{label} [{arms}]")
         self.depth += 1
         for i, write in enumerate(cases.values()):
-            self.lines.append(f"case{label}.{i}:")
+            self._lines.append(f"case{label}.{i}:")
             write()
-            self.lines.append(f"br label %end{label}")
+            self._lines.append(f"br label %end{label}")
         self.depth -= 1
-        self.lines.append(f"end{label}:")
+        self._lines.append(f"end{label}:")
