@@ -1,0 +1,1 @@
+"""The bundled rule files, unchanged, beside hand-written models. Run `python -m benchmarks`."""

@@ -1,0 +1,90 @@
+"""Runs the benchmarks, checks every answer, and prints the figures as Markdown."""
+
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+import click
+
+from benchmarks import chart, growth, instances, races
+from benchmarks.measure import Measure, ours
+
+_PARTS = [*races.RACES, "growth", "first"]
+
+
+@click.command()
+@click.argument("parts", nargs=-1, type=click.Choice(_PARTS))
+@click.option("--chart", "picture", type=Path, help="Draw the races in this PNG file.")
+@click.option("--tiles", type=Path, help="Race on these 15-puzzles too: 16 numbers end each line.")
+def main(parts: Sequence[str], picture: Path | None, tiles: Path | None) -> None:
+    """Run the PARTS, or all of them. Leave the machine otherwise idle."""
+    parts = parts or ([] if tiles else _PARTS)
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        _warm_up(folder)
+        chosen = [
+            race for part in parts if part in races.RACES for race in races.RACES[part](folder)
+        ]
+        if tiles:
+            boards = [list(map(int, line.split()[-16:])) for line in tiles.read_text().splitlines()]
+            chosen.append(races.tiles(folder, f"15-puzzle, {tiles.stem}", boards))
+        ratios: list[tuple[str, float]] = []
+        headings = ["Work", "Program", "Seconds", "Over ours", "Peak MB", "Over ours", "Unproved"]
+        _print(headings, (row for race in chosen for row in _race(race, ratios)))
+        if "growth" in parts:
+            _print(["What grows", "Size", "Seconds", "Peak MB", "Answer"], growth.growth(folder))
+        if "first" in parts:
+            _print(["Command", "First run, s", "Second run, s"], growth.first_runs(folder))
+    if picture:
+        chart.draw(ratios, picture)
+
+
+def _warm_up(folder: Path) -> None:
+    """Has every search loop compiled."""
+    (path := folder / "warm.txt").write_text(instances.swamp_map(14, 14))
+    for arguments in (
+        *(f"solve sliding --strategy {strategy}" for strategy in ("best-first", "ida")),
+        *("solve hanoi", "count queens", "count grid_paths", "solve knights_tour"),
+        f"solve swamp --set map=@{path}",
+    ):
+        ours(*arguments.split(maxsplit=3), "--tier", "native").measure(cap=600)
+
+
+def _race(race: races.Race, ratios: list[tuple[str, float]]) -> Iterator[list[str]]:
+    runs = {
+        name: [entry.measure(race.cap, race.repeats) for entry in entries]
+        for name, entries in race.entries.items()
+    }
+    for instance in zip(*runs.values()):
+        answers = {run.answer for run in instance} | {race.known}
+        if len(answers - {None}) > 1:
+            raise click.ClickException(f"{race.title}: the answers differ: {answers}")
+    our_seconds, our_megabytes = _totals(runs["ours"])
+    for name, measures in runs.items():
+        seconds, megabytes = _totals(measures)
+        if not name.startswith("ours"):
+            ratios.append((f"{race.title.replace('`', '')}: {name}", seconds / our_seconds))
+        yield [
+            race.title if name == "ours" else "",
+            name,
+            f"{seconds:.2f}",
+            f"{seconds / our_seconds:.2f}",
+            f"{megabytes:.0f}",
+            f"{megabytes / our_megabytes:.2f}",
+            str(sum(run.answer is None for run in measures) or ""),
+        ]
+
+
+def _totals(measures: Sequence[Measure]) -> tuple[float, float]:
+    return sum(run.seconds for run in measures), max(run.megabytes for run in measures)
+
+
+def _print(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    for number, row in enumerate(rows):
+        if number == 0:
+            click.echo(f"\n| {' | '.join(headings)} |\n{'|---' * len(headings)}|")
+        click.echo(f"| {' | '.join(row)} |")
+
+
+if __name__ == "__main__":
+    main()

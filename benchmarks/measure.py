@@ -1,0 +1,86 @@
+"""Runs one program as a whole process, and measures it."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+PEERS = Path(__file__).parent / "peers"
+
+
+class Measure(NamedTuple):
+    seconds: float
+    megabytes: float
+    answer: object  # None if it proved nothing in time
+    report: Any = None  # our own JSON
+
+
+class Entry(NamedTuple):
+    """A contestant on one instance."""
+
+    command: list[str]
+    read: Callable[[str], tuple[object, Any]]
+
+    def measure(self, cap: float, repeats: int = 1) -> Measure:
+        """The run with the median time. One that reaches the cap is killed, and charged the cap."""
+        runs = [self._once(cap) for _ in range(repeats)]
+        return sorted(runs, key=lambda run: run.seconds)[repeats // 2]
+
+    def _once(self, cap: float) -> Measure:
+        with tempfile.TemporaryFile("w+") as output:
+            began = time.perf_counter()
+            process = subprocess.Popen(self.command, stdout=output, stderr=subprocess.DEVNULL)
+            (timer := threading.Timer(cap, process.terminate)).start()
+            _, process.returncode, usage = os.wait4(process.pid, 0)
+            seconds = time.perf_counter() - began
+            timer.cancel()
+            output.seek(0)
+            text = output.read()
+        megabytes = usage.ru_maxrss / (1 << 20 if sys.platform == "darwin" else 1 << 10)
+        if seconds >= cap:
+            return Measure(cap, megabytes, None)
+        if not text.strip():
+            raise RuntimeError(f"no answer from {' '.join(self.command)}")
+        return Measure(seconds, megabytes, *self.read(text))
+
+
+def ours(*arguments: object, as_json: bool = True) -> Entry:
+    command = [sys.executable, "-m", "logic_puzzles", *map(str, arguments)]
+    return Entry([*command, "--json"], _read_json) if as_json else Entry(command, _read_headline)
+
+
+def peer(program: str | Path, *arguments: object) -> Entry:
+    """A program that prints its answer on its last line."""
+    start = [sys.executable, str(PEERS / program)] if str(program).endswith(".py") else [program]
+    return Entry([*map(str, start), *map(str, arguments)], _read_last_line)
+
+
+def compiled(source: str, folder: Path) -> Path:
+    program = folder / Path(source).stem
+    subprocess.run(["cc", "-O2", "-o", program, PEERS / source], check=True)
+    return program
+
+
+def _read_json(text: str) -> tuple[object, Any]:
+    report = json.loads(text)
+    if "rows" in report:
+        return sum(row["status"] == "solved" for row in report["rows"]), None
+    if "count" in report:
+        return report["count"], report
+    return {"optimal": report["value"], "unsolvable": "infeasible"}.get(report["status"]), report
+
+
+def _read_headline(text: str) -> tuple[object, Any]:
+    headline = next(line for line in text.splitlines() if line.startswith("optimal"))
+    return int(headline.split()[1].replace(",", "")), None
+
+
+def _read_last_line(text: str) -> tuple[object, Any]:
+    last = text.strip().splitlines()[-1]
+    return int(last) if last.isdigit() else "infeasible" if last == "infeasible" else None, None

@@ -1,0 +1,147 @@
+"""The races. In each, the first contestant is ours, and all must give the same answers."""
+
+import json
+import shlex
+import shutil
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from benchmarks import instances
+from benchmarks.measure import PEERS, Entry, compiled, ours, peer
+
+# The first seeds whose boards take the C program from 1 to 10 seconds.
+_FIFTEEN_SEEDS = (1,)
+_FRAME_STEWART = {11: 65, 12: 81}  # OEIS A007664
+
+
+class Race(NamedTuple):
+    title: str
+    entries: dict[str, list[Entry]]  # for each contestant, one for each instance
+    cap: float = 120
+    repeats: int = 1
+    known: object = None  # the published answer of a race with one instance
+
+
+def swamp(folder: Path) -> Iterator[Race]:
+    maps = [_map(folder, side, 100 * side + i) for side in (14, 16, 18) for i in range(10)]
+    entries = {
+        "ours": [_swamp(path) for path in maps],
+        "clingo": [peer("swamp_clingo.py", path, 36) for path in maps],
+        "CP-SAT": [peer("swamp_cpsat.py", path, 36) for path in maps],
+    }
+    yield Race("Swamp, 30 maps of 14 to 18 a side", entries, cap=30)
+
+
+def wide(folder: Path) -> Iterator[Race]:
+    for side, best, setting in (20, 153, ()), (30, 269, ("--workers", 1, "--core")):
+        path = _map(folder, side, side)
+        entries = {
+            "ours": [_swamp(path)],
+            "clingo": [peer("swamp_clingo.py", path, 36)],
+            "CP-SAT": [peer("swamp_cpsat.py", path, 36, *setting)],
+        }
+        yield Race(f"Swamp, {side}×{side}", entries, known=best)
+
+
+def cpsat(folder: Path) -> Iterator[Race]:
+    maps = [_map(folder, side, seed) for side in (10, 12, 14, 16) for seed in (side, 100 * side)]
+    entries = {
+        "ours": [_swamp(path, "--engine", "cpsat") for path in maps],
+        "CP-SAT": [peer("swamp_cpsat.py", path, 36) for path in maps],
+    }
+    yield Race("Swamp with `--engine cpsat`, 8 maps of 10 to 16 a side", entries, cap=60)
+
+
+def hanoi(folder: Path) -> Iterator[Race]:
+    program = compiled("hanoi_bfs.c", folder)
+    for discs, best in _FRAME_STEWART.items():
+        entries = {"ours": [ours("solve", "hanoi", "--set", f"discs={discs}", "--set", "pegs=4")]}
+        if discs == 11:
+            entries["didppy"] = [peer("hanoi_didp.py", discs)]
+        else:
+            entries["C, hash table"] = [peer(program, discs)]
+            entries["C, bitmap"] = [peer(program, discs, "bitmap")]
+        yield Race(
+            f"Hanoi, 4 pegs, {discs} discs", entries, repeats=1 if discs == 11 else 3, known=best
+        )
+
+
+def fifteen(folder: Path) -> Iterator[Race]:
+    yield tiles(folder, "15-puzzle, seeded boards", [instances.fifteen(s) for s in _FIFTEEN_SEEDS])
+
+
+def tiles(folder: Path, title: str, boards: list[list[int]]) -> Race:
+    program, goal = compiled("tiles_ida.c", folder), list(range(16))
+
+    def square(board: list[int]) -> str:
+        return json.dumps([board[row : row + 4] for row in range(0, 16, 4)])
+
+    entries = {
+        "ours": [
+            ours(
+                "solve", "sliding", "--set", f"start={square(b)}", "--set", f"target={square(goal)}"
+            )
+            for b in boards
+        ],
+        "C": [peer(program, ",".join(map(str, b)), ",".join(map(str, goal))) for b in boards],
+    }
+    return Race(f"{title} ({len(boards)})", entries)
+
+
+def queens(_: Path) -> Iterator[Race]:
+    entries = {
+        "ours": [ours("count", "queens", "--set", "n=13")],
+        "clingo": [peer("queens_clingo.py", 13)],
+        "python-constraint": [peer("queens_constraint.py", 13)],
+        "CP-SAT": [peer("queens_cpsat.py", 13, "bool", "search_branching:FIXED_SEARCH")],
+    }
+    if shutil.which("minizinc"):
+        command = shlex.split("minizinc --solver gecode -G std -a --non-unique -D n=13")
+        model = str(PEERS / "queens_gecode.mzn")
+        entries["Gecode"] = [Entry([*command, model], lambda text: (text.count("solution"), None))]
+    yield Race("Queens, count for n = 13", entries, known=73712)  # OEIS A000170
+
+
+def paths(_: Path) -> Iterator[Race]:
+    entries = {
+        "ours": [ours("count", "grid_paths", "--set", "n=11")],
+        "Graphillion": [peer("grid_paths_graphillion.py", 11)],
+    }
+    known = 1568758030464750013214100  # OEIS A007764
+    yield Race("Grid paths, count for n = 11", entries, repeats=3, known=known)
+
+
+def start(_: Path) -> Iterator[Race]:
+    for title, settings, best in ("", [], 11), (", n = 1000", ["n=1000", "seats=4"], 1997):
+        arguments = [word for setting in settings for word in ("--set", setting)]
+        importing = f"from ortools.sat.python import cp_model; print({best})"
+        entries = {
+            "ours": [ours("solve", "missionaries", *arguments, as_json=False)],
+            "importing CP-SAT": [peer(sys.executable, "-c", importing)],
+        }
+        yield Race(f"Missionaries{title}", entries, repeats=9, known=best)
+
+
+def sudoku(folder: Path) -> Iterator[Race]:
+    (path := folder / "sudokus.txt").write_text("\n".join(instances.sudokus(10_000)))
+    sweep = "sweep", "sudoku", "--vary", f"clues=@{path}"
+    entries = {
+        "ours": [ours(*sweep)],
+        "ours, `--jobs 2`": [ours(*sweep, "--jobs", 2)],
+        "CP-SAT loop": [peer("sudoku_cpsat.py", path)],
+    }
+    yield Race("Sweep of 10,000 Sudokus", entries, cap=600, known=10_000)
+
+
+def _map(folder: Path, side: int, seed: int) -> Path:
+    (path := folder / f"swamp{side}-{seed}.txt").write_text(instances.swamp_map(side, seed))
+    return path
+
+
+def _swamp(path: Path, *options: str) -> Entry:
+    return ours("solve", "swamp", "--set", f"map=@{path}", *options)
+
+
+RACES = {f.__name__: f for f in (start, swamp, wide, cpsat, hanoi, fifteen, queens, paths, sudoku)}

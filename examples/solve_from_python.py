@@ -1,0 +1,16 @@
+"""Load a bundled puzzle, solve it, list and count its solutions, and check a plan."""
+
+import logic_puzzles as lp
+
+puzzle = lp.load("missionaries")
+result = lp.solve(puzzle)
+print(result.status, result.value)
+for move, state in zip(result.solution.moves, result.solution.states[1:]):
+    print(f"  {move:12} {state}")
+
+print(lp.count(puzzle), "solutions, which begin:")
+for solution in lp.solutions(puzzle):
+    print("  ", *solution.moves[:2])
+
+print("four of each:", lp.solve(lp.load("missionaries", n=4)).status)
+print("one missionary alone:", lp.check(puzzle, "cross(1, 0)").reason)
