@@ -112,6 +112,16 @@ def test_shortest_routes_with_a_rider():
     assert lp.count(puzzle, optimal=True, **OURS) == comb(80, 40)
 
 
+def test_the_richest_route_within_a_budget():
+    random = Random(2)
+    coins = [[random.randint(0, 9) for _ in range(6)] for _ in range(6)]
+    rules = GRID.replace("move", f"let coins = {coins}\nstate purse: int = 0\nmove")
+    rules = rules.replace("steps += 1", "steps += 1; purse += coins[at]")
+    puzzle = lp.parse(rules + "always steps <= 14\ngoal at == (n, n)\nmaximize purse", n=5)
+    richest = lp.solve(puzzle, strategy="dfs", **OURS).value
+    assert lp.solve(puzzle, strategy="frontier", **OURS).value == richest
+
+
 def test_a_cheapest_tour():
     random = Random(1)
     prices = [[random.randint(1, 99) for _ in range(8)] for _ in range(8)]

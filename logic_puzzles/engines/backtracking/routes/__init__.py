@@ -17,7 +17,7 @@ from logic_puzzles.core.puzzle import Answer
 from logic_puzzles.core.route import Route
 from logic_puzzles.core.run import Run
 from logic_puzzles.engines.backtracking.routes import branching, counting, patches, prefixes, walks
-from logic_puzzles.engines.backtracking.routes.frontier import table_fits
+from logic_puzzles.engines.backtracking.routes.bounds import table_fits
 from logic_puzzles.engines.backtracking.routes.network import Network, plan_of
 from logic_puzzles.engines.backtracking.routes.reading import as_network
 from logic_puzzles.engines.backtracking.routes.search import Search
@@ -120,21 +120,25 @@ def _solvers(search: Search) -> list[Method[bool]]:
     if strategy != "auto":
         return [Method(strategy, (prefixes if strategy == FRONTIER else branching).solve(search))]
     if search.is_tour:
-        return [Method(BRANCHING, branching.solve(search)), _sweeping(search, 1, _HEAD_START / 4)]
+        return [Method(BRANCHING, branching.solve(search)), _sweeping(search, _HEAD_START / 4)]
     if search.distances:
         return [
             Method(WALKS, walks.solve(search)),
             Method(BRANCHING, branching.solve(search), delay=_HEAD_START / 8),
-            _sweeping(search, 1, _HEAD_START / 4),
+            _sweeping(search, _HEAD_START / 4),
         ]
     if not _is_narrow(search):
         search.run.struggling.set()
-        return [Method(BRANCHING, branching.solve(search)), _sweeping(search, 1, 0)]
+        # Branch and bound goes first for the sake of its bound at the start.
+        return [
+            Method(BRANCHING, branching.solve(search), _SIDE, -_HEAD_START / 2 / _SIDE),
+            _sweeping(search),
+        ]
     share, delay = (1, _HEAD_START / 4) if search.tally else (_SIDE, _HEAD_START)
-    return [_sweeping(search, 1, 0), Method(BRANCHING, branching.solve(search), share, delay)]
+    return [_sweeping(search), Method(BRANCHING, branching.solve(search), share, delay)]
 
 
-def _sweeping(search: Search, share: float, delay: float) -> Method[bool]:
+def _sweeping(search: Search, delay: float = 0.0) -> Method[bool]:
     def task() -> Task[bool | None]:
         if _is_narrow(search):
             return (yield from prefixes.solve(search))
@@ -142,7 +146,7 @@ def _sweeping(search: Search, share: float, delay: float) -> Method[bool]:
             yield from patches.improve(search)
         return None
 
-    return Method(FRONTIER, task(), share, delay)
+    return Method(FRONTIER, task(), delay=delay)
 
 
 def _listed(search: Search, loss: int | None) -> Iterator[Answer]:

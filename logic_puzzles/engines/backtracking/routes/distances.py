@@ -1,14 +1,17 @@
-"""Least weights to `END`, where a walk cannot gain by repeating a node."""
+"""Least weights of paths, where a walk cannot gain by repeating a node."""
 
 from heapq import heapify, heappop, heappush
 
-from logic_puzzles.engines.backtracking.routes.network import Arc, Network, Weight
+from logic_puzzles.engines.backtracking.routes.network import Network, Weight
 
 
 def distances(network: Network, weight: Weight) -> dict[int, int] | None:
-    """For each node of a trimmed network; None if it has both cycles and negative weights."""
+    """From each node of a trimmed network to `END`; None if it has cycles and negative weights."""
     if all(weight(arc) >= 0 for arc in network.arcs()):
-        return _dijkstra(network, weight)
+        entries: dict[int, list[tuple[int, int]]] = {node: [] for node in network.exits}
+        for arc in network.arcs():
+            entries[arc.target].append((weight(arc), arc.source))
+        return _dijkstra(network, [(weight(end), n) for n, end in network.ends.items()], entries)
     if (order := topological(network)) is None:
         return None
     found: dict[int, int] = {}
@@ -16,6 +19,15 @@ def distances(network: Network, weight: Weight) -> dict[int, int] | None:
         ways = [weight(arc) + found[arc.target] for arc in network.exits[node]]
         found[node] = min([*ways, weight(network.ends[node])] if node in network.ends else ways)
     return found
+
+
+def distances_from_start(network: Network, weight: Weight) -> dict[int, int]:
+    """For weights that are not negative."""
+    exits = {
+        node: [(weight(arc), arc.target) for arc in arcs]
+        for node, arcs in network.paced(network.exits.items())
+    }
+    return _dijkstra(network, [(0, network.start)], exits)
 
 
 def topological(network: Network) -> list[int] | None:
@@ -32,11 +44,10 @@ def topological(network: Network) -> list[int] | None:
     return order if len(order) == len(entries) else None
 
 
-def _dijkstra(network: Network, weight: Weight) -> dict[int, int]:
-    entries: dict[int, list[Arc]] = {node: [] for node in network.exits}
-    for arc in network.arcs():
-        entries[arc.target].append(arc)
-    heap = [(weight(end), node) for node, end in network.ends.items()]
+def _dijkstra(
+    network: Network, heap: list[tuple[int, int]], steps: dict[int, list[tuple[int, int]]]
+) -> dict[int, int]:
+    """The heap and the steps hold (weight, node)."""
     heapify(heap)
     found: dict[int, int] = {}
     while heap:
@@ -44,7 +55,7 @@ def _dijkstra(network: Network, weight: Weight) -> dict[int, int]:
         if node not in found:
             network.budget.check()
             found[node] = distance
-            for arc in entries[node]:
-                if arc.source not in found:
-                    heappush(heap, (distance + weight(arc), arc.source))
+            for weight, other in steps[node]:
+                if other not in found:
+                    heappush(heap, (distance + weight, other))
     return found

@@ -10,17 +10,15 @@ from typing import NamedTuple
 
 from logic_puzzles.core.run import Run
 from logic_puzzles.engines.backtracking.machine import MORE, Machine
-from logic_puzzles.engines.backtracking.routes import states, table
-from logic_puzzles.engines.backtracking.routes.layout import FAN, TOP, Layout
+from logic_puzzles.engines.backtracking.routes import bounds, states
+from logic_puzzles.engines.backtracking.routes.layout import FAN, Layout
 from logic_puzzles.engines.backtracking.routes.network import FAR, Path
 from logic_puzzles.engines.backtracking.routes.states import LIMB_BITS, PICK_BITS, RANK_BITS
-from logic_puzzles.engines.backtracking.routes.turns import Task, driving
+from logic_puzzles.engines.backtracking.routes.turns import Task
 
-LARGEST_TABLE = 3 << 28  # entries
 _FIRST_WIDTH = 32
 _WIDENING = 6
 _LONGEST_TRAIL = 1 << 25  # steps that are worth keeping on the chance of a better route
-_SMALL_TABLE = 1 << 20  # entries that need no look at the memory
 
 
 class Pass(NamedTuple):
@@ -32,31 +30,21 @@ class Pass(NamedTuple):
     dropped: int  # no route that fell out of the beam costs less; FAR if none did
 
 
-def table_fits(run: Run, layout: Layout) -> bool:
-    entries = layout.entries
-    return entries <= _SMALL_TABLE or entries <= min(LARGEST_TABLE, run.budget.room() / 3)
-
-
 class Frontier:
     def __init__(self, run: Run, machine: Machine, layout: Layout) -> None:
         self._run, self._machine, self._layout = run, machine, layout
         self._levels = machine.memory.of(chain.from_iterable(layout.levels))
         self._choices = machine.memory.of(layout.numbers)
-        self._table, self._unit = machine.memory.zeros(1, 16), 0
+        self._bounds = bounds.no_bounds(machine)
         self.bound = layout.base  # on the cost of every route
 
     def tabulate(self) -> Task[None]:
         """Fills the table of bounds if there is room for it. The passes are right without."""
-        layout, memory = self._layout, self._machine.memory
-        if not table_fits(self._run, layout):
-            return
-        bounds = memory.zeros(layout.entries, 16)
-        bounds[layout.entries - 1] = TOP
-        cursor = memory.of((len(layout.choices) - 1, 0, 0))
-        filling = table.Filling(self._levels, self._choices, bounds, cursor)
-        yield from driving(self._machine, table.fill, filling)
-        self._table, self._unit = bounds, layout.unit
-        self.bound = layout.base + (TOP - bounds[0]) * layout.unit if bounds[0] else FAR
+        layout, levels = self._layout, self._levels
+        if bounds.table_fits(self._run, layout):
+            self._bounds = yield from bounds.tabulated(self._machine, layout, levels, self._choices)
+            to_come = bounds.to_come(self._bounds, levels, 0, 0, 0)
+            self.bound = layout.base + to_come if to_come < FAR else FAR
 
     def best(
         self, limit: Callable[[], int], step: int, report: Callable[[Path | None, int], None]
@@ -112,9 +100,8 @@ class Frontier:
         return states.Sweeping(
             levels=self._levels,
             choices=self._choices,
-            table=self._table,
+            bounds=self._bounds,
             depth=depth,
-            unit=self._unit,
             directed=layout.directed,
             tallied=layout.is_tallied,
             tally_high=layout.tally_high,

@@ -19,7 +19,6 @@ from logic_puzzles.engines.backtracking.routes.ordering import narrowest
 from logic_puzzles.engines.backtracking.routes.totals import Meter
 
 WIDEST = 60  # links in a cut
-TOP = 32_000  # the table of bounds holds this less the cost to come, in units; 0 for no way on
 
 # A side of a choice: a slot's number from 1, plus OPENED if this level gives its link.
 TERMINAL, OPENED = 63, 64
@@ -28,8 +27,8 @@ TERMINAL, OPENED = 63, 64
 TAKEN, GIVEN, WIDTH, LINKS, PARITY, STARTED, TABLE, CHOICES, FAN, TALLY_LOW = range(10)
 LEVEL = 10
 # The fields of a choice. Costs and tallies are counted from the least of their level.
-TAKE, GIVE, ENTRY, EXIT, PRICE, UNITS, TALLY = range(7)
-CHOICE = 7
+TAKE, GIVE, ENTRY, EXIT, PRICE, TALLY = range(6)
+CHOICE = 6
 
 _ENDED = -1  # in a cut, the bit that is not a link
 _OUTSIDE = -2  # in place of a link, before the start and after the goal
@@ -196,9 +195,8 @@ class Layout:
         counts = [[choice.tally for choice in choices] for choices in self.choices]
         self.base = sum(map(min, costs))
         self.spread = sum(map(max, costs)) - self.base
-        self.unit = self.spread // TOP + 1  # rounding down to units keeps the bounds sound
         origin, most = sum(map(min, counts)), sum(map(max, counts))
-        self.is_tallied = tally is not None
+        self.is_tallied, self.tally_spread = tally is not None, most - origin
         self.tally_high = min(tally.high, most) - origin if tally else 0
         needed = tally.low - most if tally else 0
         self.numbers: list[int] = []
@@ -209,6 +207,5 @@ class Layout:
             needed += max(count) - fewest
             level[CHOICES], level[TALLY_LOW] = len(self.numbers), needed
             for choice in choices:
-                price = choice.cost - cheapest
-                self.numbers += *choice[:4], price, price // self.unit, choice.tally - fewest
+                self.numbers += *choice[:4], choice.cost - cheapest, choice.tally - fewest
         self.levels[-1][CHOICES] = len(self.numbers)

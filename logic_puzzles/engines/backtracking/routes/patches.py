@@ -11,15 +11,17 @@ from time import perf_counter
 from logic_puzzles.engines.backtracking.routes.distances import distances
 from logic_puzzles.engines.backtracking.routes.frontier import Frontier
 from logic_puzzles.engines.backtracking.routes.layout import Layout, Sweep
-from logic_puzzles.engines.backtracking.routes.network import Arc, Network, Path, cost_of
+from logic_puzzles.engines.backtracking.routes.network import FAR, Arc, Network, Path, cost_of
 from logic_puzzles.engines.backtracking.routes.ordering import growing
 from logic_puzzles.engines.backtracking.routes.search import Search
 from logic_puzzles.engines.backtracking.routes.trimming import trimmed
 from logic_puzzles.engines.backtracking.routes.turns import Task
 
-_FIRST_SIZE = 60  # nodes in a patch
-_TABLE = 1 << 21  # entries, which the size of the patches is steered towards
-_WIDTH = 200
+_FIRST_SIZE = 100  # nodes in a patch
+# The size of the patches is steered towards a table of so many entries, which doubles each round.
+_FIRST_TABLE, _LAST_TABLE = 1 << 21, 1 << 24
+_WIDTH = 300
+_IDLE_ROUNDS = 12  # over the whole network without a gain, after which it gives up
 _PATIENCE = 10  # a route is offered after so many times the work of replaying the last one
 
 
@@ -30,7 +32,7 @@ def improve(search: Search) -> Task[None]:
         yield
     patcher, run, due = _Patcher(search, search.path), search.run, 0.0
     try:
-        while True:
+        while patcher.idle_rounds < _IDLE_ROUNDS:
             if cost_of(search.path) < patcher.cost:
                 patcher.adopt(search.path)
             yield from patcher.patch()
@@ -71,9 +73,12 @@ class _Patcher:
             )
         self._seeds: list[int] = []
         self._covered: set[int] = set()
+        self._table, self.cost, self.idle_rounds = _FIRST_TABLE // 2, FAR, 0
         self.adopt(path)
 
     def adopt(self, path: Path) -> None:
+        if cost_of(path) < self.cost:
+            self.idle_rounds = 0
         self.path, self.cost = path, cost_of(path)
         self._position = {arc.source: i for i, arc in enumerate(path)}
 
@@ -83,11 +88,11 @@ class _Patcher:
         network, stretches = self._around(self._next_patch())
         sweep = Sweep(trimmed(network))
         layout = Layout(sweep, search.tally, priced=True) if sweep.order else None
-        if layout is None or layout.entries > _TABLE:
+        if layout is None or layout.entries > self._table:
             self._size -= self._size // 12
         elif self._size < len(search.network.exits):
-            self._size += 2
-        if layout is None or layout.entries > 4 * _TABLE:
+            self._size += 4
+        if layout is None or layout.entries > 4 * self._table:
             return
         frontier = Frontier(search.run, search.machine, layout)
         yield from frontier.tabulate()
@@ -98,11 +103,13 @@ class _Patcher:
                 self.adopt(path)
 
     def _next_patch(self) -> list[int]:
-        """A blob around a node of the route that has not lately been in the middle of one."""
+        """A blob that meets the route, around a node that this round has not had in the middle."""
         while True:
             if not self._seeds:
                 self._seeds, self._covered = list(self._search.network.exits), set()
                 self._random.shuffle(self._seeds)
+                self._table = min(2 * self._table, _LAST_TABLE)
+                self.idle_rounds += 1
             if (seed := self._seeds.pop()) not in self._covered:
                 patch = list(islice(growing(self._search.sweep.near, seed), self._size))
                 if not self._position.keys().isdisjoint(patch):

@@ -80,7 +80,12 @@ class _Reader:
     def _end(self, node: int) -> Arc:
         losses = self.route.losses
         cost = _linear(losses[node])[1] + self._at_start(self.loss) if losses else 0
-        window = self._window(self.conditions[self.goals[node]])
+        comparisons = self.conditions[self.goals[node]]
+        if losses and self.loss:
+            # A domain that caps the objective no longer shows in the guards that keep within it.
+            cap = _ranged(losses[node], losses[node].lo, 2 * FAR)
+            comparisons = [*comparisons, cap] if cap[0] in self.forms else comparisons
+        window = self._window(comparisons)
         return Arc(node, END, (), cost, (0,) * len(self.forms), *window)
 
     def _window(self, comparisons: Iterable[tuple[Form, int, int]]) -> tuple[Readings, Readings]:
@@ -117,7 +122,7 @@ def _linear(x: Expr) -> tuple[Form, int]:
 
 
 def _comparison(condition: Expr) -> tuple[Form, int, int]:
-    """A form whose first coefficient is positive, and the range in which the condition holds."""
+    """A form, and the range of it in which the condition holds."""
     negated = condition.op is Op.NOT
     x = condition.args[0] if negated else condition
     if x.op is Op.LE:
@@ -131,6 +136,11 @@ def _comparison(condition: Expr) -> tuple[Form, int, int]:
         x, low, high = x.args[0], x.args[0].lo + (not at_top), x.args[0].hi - at_top
     else:
         low = high = int(not negated)
+    return _ranged(x, low, high)
+
+
+def _ranged(x: Expr, low: int, high: int) -> tuple[Form, int, int]:
+    """`low <= x <= high`, as the range of a form whose first coefficient is positive."""
     form, constant = _linear(x)
     if abs(constant) > _LARGEST_TOTAL:
         raise _NotAdditive

@@ -12,13 +12,13 @@ them those with the fewest open ends.
 from typing import NamedTuple
 
 from logic_puzzles.engines.backtracking.machine import (
-    I16,
     I64,
     MORE,
     bit_count,
     highest_bit,
     mix,
 )
+from logic_puzzles.engines.backtracking.routes.bounds import Bounds, to_come
 from logic_puzzles.engines.backtracking.routes.layout import (
     CHOICE,
     CHOICES,
@@ -31,13 +31,11 @@ from logic_puzzles.engines.backtracking.routes.layout import (
     LINKS,
     PRICE,
     STARTED,
-    TABLE,
     TAKE,
     TAKEN,
     TALLY,
     TALLY_LOW,
     TERMINAL,
-    TOP,
 )
 from logic_puzzles.engines.backtracking.routes.network import FAR
 
@@ -61,9 +59,8 @@ _TAG_BITS = 16  # of a key's hash, kept beside the state's serial number
 class Sweeping(NamedTuple):
     levels: I64
     choices: I64
-    table: I16
+    bounds: Bounds
     depth: int  # the number of levels
-    unit: int  # of the table; 0 if there is none
     directed: int
     tallied: int
     tally_high: int
@@ -134,21 +131,19 @@ def _is_in_beam(data: Sweeping, old: I64, state: int) -> bool:
     if rank == cursor[CUT_RANK] and cursor[QUOTA] > 0:
         cursor[QUOTA] -= 1
         return True
-    bound = old[state + data.words] + _to_come(data, cursor[AT] * LEVEL, old[state])
-    cursor[DROPPED] = min(cursor[DROPPED], bound)
+    rest = to_come(data.bounds, data.levels, cursor[AT], old[state], _tally(data, old, state))
+    cursor[DROPPED] = min(cursor[DROPPED], old[state + data.words] + rest)
     return False
 
 
-def _to_come(data: Sweeping, level: int, mask: int) -> int:
-    if data.unit == 0:
-        return 0
-    entry = data.table[data.levels[level + TABLE] + (mask >> 1)]
-    return (TOP - entry) * data.unit if entry else FAR
+def _tally(data: Sweeping, states: I64, state: int) -> int:
+    return states[state + data.words - 1] if data.tallied else 0
 
 
 def _expand(data: Sweeping, old: I64, state: int, new: I64) -> None:
     levels, choices, key = data.levels, data.choices, data.key
-    at, mask = data.cursor[AT] * LEVEL, old[state]
+    k, mask = data.cursor[AT], old[state]
+    at = k * LEVEL
     take, rest = mask & levels[at + TAKEN], _moved(mask, levels[at + TAKEN], levels[at + GIVEN])
     is_whole = levels[at + STARTED] != 0 and mask & levels[at + LINKS] == 0
     for c in range(levels[at + CHOICES], levels[at + LEVEL + CHOICES], CHOICE):
@@ -156,16 +151,15 @@ def _expand(data: Sweeping, old: I64, state: int, new: I64) -> None:
             continue
         mask = rest | choices[c + GIVE]
         cost = old[state + data.words] + choices[c + PRICE]
-        bound = cost + _to_come(data, at + LEVEL, mask)
-        if bound > data.limit:
+        tally = _tally(data, old, state) + choices[c + TALLY]
+        bound = cost + to_come(data.bounds, levels, k + 1, mask, tally)
+        if bound > data.limit or not levels[at + TALLY_LOW] <= tally <= data.tally_high:
             continue
         key[0] = mask
         for word in range(1, data.words):
             key[word] = old[state + word]
         if data.tallied:
-            key[data.words - 1] += choices[c + TALLY]
-            if not levels[at + TALLY_LOW] <= key[data.words - 1] <= data.tally_high:
-                continue
+            key[data.words - 1] = tally
         ends = bit_count(mask & levels[at + LEVEL + LINKS])
         if choices[c + ENTRY] == 0 or _join(data, choices[c + ENTRY], choices[c + EXIT], ends):
             pick = (c - levels[at + CHOICES]) // CHOICE

@@ -18,7 +18,6 @@ from logic_puzzles.engines.backtracking.routes.layout import (
     TABLE,
     TAKE,
     TAKEN,
-    UNITS,
     WIDTH,
 )
 
@@ -29,6 +28,7 @@ _LONGEST_RUN = 1 << 10
 class Filling(NamedTuple):
     levels: I64
     choices: I64
+    units: I64  # by choice: its cost, as the table counts
     table: I16
     cursor: I64  # the level, and the bits that it leaves alone as they lie before it and after it
 
@@ -50,7 +50,7 @@ def fill(data: Filling, fuel: int) -> int:
                 mask = before | choices[c + TAKE]
                 if low > 1 or bit_count(mask) & 1 == parity:
                     source = there + ((after | choices[c + GIVE]) >> 1)
-                    _improve(table, here + (mask >> 1), source, run, choices[c + UNITS])
+                    _improve(table, here + (mask >> 1), source, run, data.units[c // CHOICE])
             fuel -= (last - first) * (run + 8) >> 5
             before, after = (before - old) & old, (after - new) & new  # the next subset of each
             if before == 0:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 
 from logic_puzzles.engines.backtracking.routes import totals
+from logic_puzzles.engines.backtracking.routes.distances import distances, distances_from_start
 from logic_puzzles.engines.backtracking.routes.network import END, Arc, Network, delta, joined
 
 _ROUNDS = 8  # contracting can make new corridors, but soon only a few at a time
@@ -12,6 +13,9 @@ _ROUNDS = 8  # contracting can make new corridors, but soon only a few at a time
 
 def simplified(network: Network) -> Network:
     network = trimmed(network)
+    for meter in totals.meters(network):
+        if network.ends:
+            network = _within_reach(network, meter)
     ends = totals.attainable_ends(network)
     if len(ends) < len(network.ends):
         network = trimmed(network._replace(ends=ends))
@@ -94,6 +98,20 @@ def _block(network: Network) -> set[int]:
         if parent in block and low[node] < number[parent]:
             block.add(node)
     return block
+
+
+def _within_reach(network: Network, meter: totals.Meter) -> Network:
+    """Drops the nodes that are too far out of the way for a meter that is only ever used up."""
+    if meter.never_falls and meter.high < meter.most:
+        weight, allowance = delta(meter.number), meter.high
+    elif meter.never_rises and meter.low > meter.least:
+        weight, allowance = delta(meter.number, -1), -meter.low
+    else:
+        return network
+    there, on = distances_from_start(network, weight), distances(network, weight)
+    assert on
+    near = {node for node in network.exits if there[node] + on[node] <= allowance}
+    return trimmed(within(network, near | {network.start}))
 
 
 def _corridors(network: Network) -> set[int]:
