@@ -1,0 +1,173 @@
+"""Plans of any length, from an unrolling whose horizon grows until there is a proof.
+
+The search for a best plan lets states repeat, unless the puzzle has `never repeat`: cutting out a
+loop leaves a plan with the same end and no higher price.
+"""
+
+from collections.abc import Generator, Iterable, Sequence
+from contextlib import closing
+from itertools import count
+from time import monotonic
+
+from logic_puzzles.core.puzzle import INT_LIMIT, Answer
+from logic_puzzles.core.run import Run
+from logic_puzzles.engines.cpsat.induction import Induction
+from logic_puzzles.engines.cpsat.longest import Longest
+from logic_puzzles.engines.cpsat.model import NO
+from logic_puzzles.engines.cpsat.solver import EVERY_SOLUTION, PLAIN, Question, first, solutions
+from logic_puzzles.engines.cpsat.terms import Term
+from logic_puzzles.engines.cpsat.unrolling import Unrolling
+
+_GROWTH = 4  # the horizon grows by one part in so many
+_SHARE = 0.15  # of the time spent looking for plans, which is then spent on the longest sequence
+_AT_ONCE = 0.03  # seconds for that, which settle a small puzzle
+
+
+class Plans:
+    strategy = "unrolled"
+
+    def __init__(self, run: Run) -> None:
+        self._run, self._puzzle = run, run.puzzle
+        self._unrolling = Unrolling(run.puzzle, run.budget)
+        self._cheapest = max(0, min((move.price.lo for move in run.puzzle.moves), default=0))
+
+    def solve(self) -> None:
+        run, puzzle = self._run, self._puzzle
+        if puzzle.loss and puzzle.loss.lo > -INT_LIMIT:
+            run.prove(puzzle.loss.lo)
+        longest, induction = Longest(run), Induction(run)
+        lengths, searched = range(1), 0.0
+        while True:
+            began = monotonic()
+            self._extend(lengths[-1])
+            self._improve(lengths)
+            self._raise_fault(lengths, self._wanted())
+            if not puzzle.loss:
+                run.prove(lengths.stop * self._cheapest)
+            if run.proved or self._unrolling.moments[-1].reached == NO:
+                return
+            searched += monotonic() - began
+            if longest.within(lengths[-1], self._wanted(), _SHARE * searched + _AT_ONCE):
+                return
+            if induction.excludes(self._wanted(), _doubt(lengths[-1]) * searched):
+                return
+            lengths = range(lengths.stop, lengths.stop + 1 + lengths.stop // _GROWTH)
+
+    def answers(self, loss: int | None) -> Generator[Answer, None, None]:
+        """By length, so that no variable is free and each plan is one solution."""
+        run, unrolling = self._run, self._unrolling
+        longest, induction = Longest(run), Induction(run)
+        began = monotonic()
+        for length in count():
+            unrolling.extend(length)
+            unrolling.forbid_repeats(length)
+            self._raise_fault(range(length, length + 1), loss)
+            last = unrolling.moments[length]
+            needs = [last.reached, last.goal]
+            if loss is not None:
+                needs.append(unrolling.terms.equals(self._loss(range(length, length + 1)), loss))
+            if NO not in needs:
+                yield from solutions(run, self._question([[x] for x in needs], EVERY_SOLUTION))
+            if last.reached == NO or (
+                not self._puzzle.loss and loss is not None and (length + 1) * self._cheapest > loss
+            ):
+                return
+            if longest.within(length, loss):
+                return
+            if (
+                not run.best
+                and not run.counted
+                and induction.excludes(loss, (monotonic() - began) / 2)
+            ):
+                return
+
+    def _wanted(self) -> int | None:
+        """The highest loss that would be an improvement."""
+        best = self._run.best
+        return None if best is None or best.loss is None else best.loss - 1
+
+    def _extend(self, length: int) -> None:
+        unrolling, known = self._unrolling, len(self._unrolling.steps)
+        unrolling.extend(length)
+        if self._puzzle.never_repeat:
+            unrolling.forbid_repeats(length)
+        else:  # redundant, but it spares the solver the sequences that undo a move
+            for time in range(max(2, known + 1), length + 1):
+                unrolling.forbid_repeat(time - 2, time)
+
+    def _question(
+        self, clauses: Sequence[Sequence[int]], *settings: str, loss: Term | None = None
+    ) -> Question:
+        """One whose solutions are the actions of every step."""
+        unrolling, linear = self._unrolling, self._unrolling.terms.linear
+        wanted = [linear(step.action) for step in unrolling.steps]
+        return Question(
+            unrolling.model,
+            [PLAIN, *settings],
+            wanted,
+            clauses,
+            loss and linear(loss),
+        )
+
+    def _loss(self, lengths: range) -> Term:
+        unrolling, objective = self._unrolling, self._puzzle.loss
+        if not objective:
+            return unrolling.paid(lengths[-1])
+        options = [
+            (unrolling.stops(time, lengths[-1]), unrolling.moments[time].read(objective))
+            for time in lengths
+        ]
+        return unrolling.terms.select(options, (objective.lo, objective.hi))
+
+    def _improve(self, lengths: range) -> None:
+        """Offers the best plan of these lengths, if it beats the best so far."""
+        run, unrolling = self._run, self._unrolling
+        if all(unrolling.moments[time].goal == NO for time in lengths):
+            return
+        clauses = [[unrolling.moments[lengths[0]].reached]]
+        clauses += [[~unrolling.stops(t, lengths[-1]), unrolling.moments[t].goal] for t in lengths]
+        loss = self._loss(lengths)
+        if (wanted := self._wanted()) is not None:
+            clauses.append([unrolling.terms.at_most(loss, wanted)])
+        question = self._question(clauses, loss=loss)
+        with closing(solutions(run, question, lambda: run.proved)) as found:
+            for actions in found:
+                run.offer(self._without_loops(actions))
+
+    def _without_loops(self, actions: Iterable[int]) -> Answer:
+        """Plays the sequence up to its stop, which meets any fault on the way."""
+        evaluator, state = self._run.evaluator, self._puzzle.start
+        assert state is not None
+        plan: list[int] = []
+        lengths = {state: 0}
+        evaluator.judge(state)
+        for action in filter(lambda action: action >= 0, actions):
+            step = evaluator.attempt(state, action)
+            assert step, f"cpsat made a move that is not available: {plan}, {action}"
+            evaluator.judge(state := step.state)
+            plan.append(action)
+            if state in lengths:
+                del plan[lengths[state] :]
+                lengths = {seen: n for seen, n in lengths.items() if n <= len(plan)}
+            lengths[state] = len(plan)
+        return tuple(plan)
+
+    def _raise_fault(self, lengths: range, most: int | None) -> None:
+        """Raises a fault that a sequence of these lengths meets before it has paid too much."""
+        run, unrolling = self._run, self._unrolling
+        moments = [unrolling.moments[time] for time in lengths]
+        met = [unrolling.model.all_of([moment.reached, moment.faulty]) for moment in moments]
+        if set(met) == {NO}:
+            return
+        clauses = [met]
+        if most is not None and not self._puzzle.loss:
+            clauses.append([unrolling.terms.at_most(unrolling.paid(lengths[-1]), most)])
+        if (actions := first(run, self._question(clauses))) is not None:
+            state = run.evaluator.replay(self._without_loops(actions)).states[-1]
+            list(run.evaluator.successors(state))
+            raise AssertionError(f"cpsat saw a fault that is none, after {actions}")
+
+
+def _doubt(horizon: int) -> float:
+    """The share of time for induction. The further a search has got, the likelier it is in vain."""
+    return min(horizon / 100, 1) ** 2 * 3 + 0.05

@@ -1,0 +1,175 @@
+"""Puts questions about a model to CP-SAT, within the limits of a run.
+
+The solver works in a thread of its own, while the caller's thread waits, watches the budget and
+can be interrupted. The solver's own handling of Ctrl-C is off: it would remove Python's for good.
+"""
+
+import atexit
+import math
+import threading
+from collections.abc import Callable, Generator, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from queue import Empty, Full, Queue
+from typing import Any
+
+from ortools.sat.python import cp_model_helper as sat
+
+from logic_puzzles.core.errors import Stopped
+from logic_puzzles.core.run import Run
+from logic_puzzles.engines.cpsat.model import YES, Linear, Model, checked, too_large
+
+Values = tuple[int, ...]
+
+_POLL = 0.02  # seconds
+_BACKLOG = 256  # solutions that the solver may be ahead of its reader
+_EXACT_FLOAT = 2**50
+# Several workers would drop some solutions and repeat others.
+EVERY_SOLUTION = "enumerate_all_solutions:true num_workers:1 linearization_level:0"
+# For a model that is nearly all clauses, and is loaded many times.
+PLAIN = (
+    "num_workers:1 linearization_level:0 cp_model_presolve:false cp_model_probing_level:0"
+    " symmetry_level:0"
+)
+
+
+class Undecided(Exception):
+    """A question used up the seconds that it was given."""
+
+
+@dataclass(frozen=True)
+class Question:
+    model: Model
+    settings: Sequence[str]  # of the solver, as text; the later ones win
+    wanted: Sequence[Linear] = ()  # what to read from each solution
+    clauses: Sequence[Sequence[int]] = ()  # hold for this question alone
+    loss: Linear | None = None
+    on_bound: Callable[[int], None] | None = None  # told each lower bound on the loss
+    seconds: float = math.inf
+
+
+def workers(run: Run) -> int:
+    """Eight even on fewer cores: that is how many it takes to get the solver's mix of methods."""
+    return run.options.threads or 8
+
+
+def first(run: Run, question: Question) -> Values | None:
+    with closing(solutions(run, question)) as found:
+        return next(found, None)
+
+
+def solutions(
+    run: Run, question: Question, done: Callable[[], bool] = lambda: False
+) -> Generator[Values, None, None]:
+    """What the solver finds, as it does. To end is to say that there is no more, or `done()`."""
+    run.budget.check()
+    search = _Search(question)
+    atexit.register(search.stop)  # Python would abort if it ended with the solver still in a call
+    try:
+        search.thread.start()
+        while not done():
+            run.budget.check()
+            try:
+                values = search.found.get(timeout=_POLL)
+            except Empty:
+                continue
+            if values is None:
+                search.conclude()
+                return
+            yield values
+    finally:
+        search.stop()
+        atexit.unregister(search.stop)
+        run.nodes += search.response.num_branches if search.response else 0
+
+
+class _Search:
+    def __init__(self, question: Question) -> None:
+        self.found: Queue[Values | None] = Queue(_BACKLOG)  # None comes last
+        self.thread = threading.Thread(target=self._solve, name="CP-SAT", daemon=True)
+        self.response: Any = None
+        self._question, self._proto = question, _posed(question)
+        self._failure: Exception | None = None
+        self._stopping = False
+        self._solver: Any = sat.SolveWrapper()
+        self._solver.set_parameters(_parameters(question))
+
+    def stop(self) -> None:
+        self._stopping = True
+        while self.thread.is_alive():
+            self._solver.stop_search()  # lost if the solver has not begun, so it is repeated
+            self.thread.join(_POLL)
+        self._solver = None  # it holds the callbacks, in a cycle that Python cannot see
+
+    def conclude(self) -> None:
+        """Raises unless the search was complete."""
+        if self._failure:
+            raise self._failure
+        status = self.response.status
+        if status == sat.CpSolverStatus.MODEL_INVALID:
+            reason = self.response.solution_info
+            if "overflow" in reason.lower() or "int64" in reason:
+                raise too_large()
+            raise AssertionError(f"CP-SAT refused the model: {reason[:500]}")
+        if status not in (sat.CpSolverStatus.OPTIMAL, sat.CpSolverStatus.INFEASIBLE):
+            raise Undecided if self._question.seconds < math.inf else Stopped("memory_limit")
+
+    def _solve(self) -> None:
+        reader = _Reader(self._question.wanted, self._put)
+        try:
+            self._solver.add_solution_callback(reader)
+            if self._question.on_bound:
+                self._solver.add_best_bound_callback(self._bound)
+            self.response = self._solver.solve(self._proto)
+        except Exception as error:
+            self._failure = error
+        self._put(None)
+
+    def _put(self, values: Values | None) -> None:
+        while not self._stopping:
+            with suppress(Full):
+                self.found.put(values, timeout=_POLL)
+                return
+
+    def _bound(self, bound: float) -> None:
+        question = self._question
+        if question.on_bound and question.loss and abs(bound) < _EXACT_FLOAT:
+            question.on_bound(math.floor(bound + 0.5) + question.loss.constant)
+
+
+class _Reader(sat.SolutionCallback):
+    def __init__(self, wanted: Sequence[Linear], deliver: Callable[[Values], None]) -> None:
+        super().__init__()
+        self._wanted, self._deliver = wanted, deliver
+
+    def OnSolutionCallback(self) -> None:
+        read, values = self.SolutionIntegerValue, []
+        for weights, value in self._wanted:
+            for variable, weight in weights.items():
+                value += weight * read(variable)
+            values.append(value)
+        self._deliver(tuple(values))
+
+
+def _posed(question: Question) -> Any:
+    proto: Any = sat.CpModelProto()
+    proto.copy_from(question.model.proto)
+    for clause in question.clauses:
+        if YES not in clause:
+            proto.constraints.add().bool_or.literals.extend(clause)
+    if question.loss and question.loss.weights:
+        proto.objective.vars.extend(list(question.loss.weights))
+        proto.objective.coeffs.extend(checked(question.loss.weights.values()))
+    return proto
+
+
+def _parameters(question: Question) -> Any:
+    parameters: Any = sat.SatParameters()
+    for text in question.settings:
+        if not parameters.merge_text_format(text):
+            raise AssertionError(f"CP-SAT refused the settings: {text}")
+    parameters.catch_sigint_signal = False
+    parameters.absolute_gap_limit = 0  # it is measured in floats, which blur large losses
+    parameters.max_time_in_seconds = question.seconds
+    parameters.max_memory_in_mb = 2**40  # the budget watches the memory
+    return parameters

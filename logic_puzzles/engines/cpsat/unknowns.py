@@ -1,0 +1,40 @@
+"""Puzzles without moves, which are a model as they stand."""
+
+from collections.abc import Generator
+from contextlib import closing
+
+from logic_puzzles.core.puzzle import Answer
+from logic_puzzles.core.run import Run
+from logic_puzzles.engines.cpsat.model import Model
+from logic_puzzles.engines.cpsat.solver import EVERY_SOLUTION, Question, solutions, workers
+from logic_puzzles.engines.cpsat.terms import Terms
+from logic_puzzles.engines.cpsat.translation import Translation
+
+
+class Unknowns:
+    strategy = "direct"
+
+    def __init__(self, run: Run) -> None:
+        puzzle = run.puzzle
+        self._run, self._model = run, Model(run.budget)
+        self._terms = terms = Terms(self._model)
+        state = {i: terms.integer(v.lo, v.hi) for i, v in enumerate(puzzle.variables)}
+        read = Translation(terms, state)
+        read.require(puzzle.safe)
+        read.require(puzzle.goal)
+        self._loss = puzzle.loss and read(puzzle.loss)
+        self._wanted = [terms.linear(term) for term in state.values()]
+
+    def solve(self) -> None:
+        run = self._run
+        loss = self._loss and self._terms.linear(self._loss)
+        settings = [f"num_workers:{workers(run)}"]
+        question = Question(self._model, settings, self._wanted, loss=loss, on_bound=run.prove)
+        with closing(solutions(run, question, lambda: run.proved)) as found:
+            for answer in found:
+                run.offer(answer)
+
+    def answers(self, loss: int | None) -> Generator[Answer, None, None]:
+        if self._loss and loss is not None:
+            self._terms.confine(self._loss, loss, loss)
+        return solutions(self._run, Question(self._model, [EVERY_SOLUTION], self._wanted))
