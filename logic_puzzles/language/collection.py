@@ -64,6 +64,7 @@ def only_grid(text: Text, shape: Shape) -> Value:
 def _refuse_many(text: Text, count: int, second: Place) -> None:
     if count > 1:
         hint = f"pick one by its number, from `{text.file}:1` to `{text.file}:{count}`"
+        hint += "; one grid has no blank line or title within it"
         raise PuzzleError(f"this is a collection of {count} grids", second, hint)
 
 
@@ -81,8 +82,8 @@ def _literals(text: Text, shape: Shape) -> list[Value]:
     if isinstance(first, str) and shape.whole(Place(text.file, 1, 1, first)):
         return [[line] for line in value]
     inner = first[0] if isinstance(first, list) and first else None
-    is_row = isinstance(inner, list) or (isinstance(inner, str) and len(inner) > 1)
-    return value if is_row else [value]
+    is_text_row = isinstance(shape, Characters) and isinstance(inner, str) and len(inner) > 1
+    return value if is_text_row or isinstance(inner, list) else [value]
 
 
 def _blocks(text: Text, shape: Shape) -> list[list[Place]]:

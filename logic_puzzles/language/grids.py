@@ -164,14 +164,16 @@ class Numbers(NamedTuple):
         return all(map(_NUMBER.fullmatch, _WORD.findall(line)))
 
     def is_title(self, line: str, neighbours: list[str]) -> bool:
-        text, words = line.strip().strip("\"'"), _WORD.findall(line)
+        text = line.strip().strip("\"'")
         if text.startswith(";"):  # unless it is a row whose first cell is empty
             return not (self.is_row(text) and ";" in self.cells(text))
-        if text.startswith(_REMARKS) or _HEADER.match(text):
+        if text.startswith(("# ", "// ", "% ")) or _HEADER.match(text):
             return True
-        numbers = sum(bool(_NUMBER.fullmatch(word)) for word in words)
-        fits = any(len(_WORD.findall(row)) == len(words) for row in neighbours)
-        return text[:2].isalpha() and len(text) > 1 and not (fits and numbers > 1)
+        numbers = sum(bool(_NUMBER.fullmatch(word)) for word in _WORD.findall(line))
+        least = 1 if re.search("[,;][^ ]", self.cells(text)) else 2  # as "Level 1" is no row
+        if any(numbers >= max(least, len(_WORD.findall(row)) - 1) for row in neighbours):
+            return False  # a row with a word in one cell
+        return text.startswith(_REMARKS) or (text[:2].isalpha() and len(text) > 1)
 
     def whole(self, line: Place) -> Place | None:
         return None

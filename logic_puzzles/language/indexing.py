@@ -138,6 +138,8 @@ def _listed_key(context: Context, key: Value, keys: Collection[Value]) -> Choice
             for i, part in enumerate(key)
         ]
         return joint(context, parts)
+    if isinstance(key, Filtered) and key.is_set:
+        return _one_of(context, [equal(context, key, each) for each in keys], list(keys))
     if not isinstance(key, Expr):
         return Choice(expr.FALSE, [as_key(key)])
     numbers = sorted({k for k in keys if isinstance(k, int) and key.lo <= k <= key.hi})
