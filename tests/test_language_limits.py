@@ -12,6 +12,7 @@ from logic_puzzles.api import prepare
 from logic_puzzles.core.budget import Budget
 from logic_puzzles.core.evaluator import Evaluator
 from logic_puzzles.language import limits, rulefile
+from logic_puzzles.language.builtins import CONSTANTS, FUNCTIONS
 from logic_puzzles.language.text import Text
 
 PUZZLE = "state x: 0..9 = 0\ngoal x == 1\n"
@@ -121,9 +122,9 @@ def test_a_file_reaches_neither_python_nor_other_files(text, tmp_path, monkeypat
 
 
 _TOKEN = re.compile(r'""".*?"""|"[^"\n]*"|#[^\n]*|\w+|\n *|\.\.|[-+*/=<>!]+|\S', re.DOTALL)
-_EXTRAS = """[] () {} "" 0 -1 99 True int bool up directions , : ; = * ** // % | & .. ( ) [ ] { }
-    not in if else for and or < <= == [[]] (0,0) {1:2} [1] {1} "a" \\ ' é ； zip runs sorted str len
-    min set tuple enumerate reversed split product subsets find cells distinct was sum""".split()
+_SIGNS = """[] () {} "" , : ; = * ** // % | & .. ( ) [ ] { } < <= == [[]] (0,0) {1:2} {1} \\ ' ；"""
+_WORDS = '0 -1 99 True not in if else for and or "a" é was'
+_EXTRAS = [*_SIGNS.split(), *_WORDS.split(), *CONSTANTS, *FUNCTIONS]
 
 
 def mutate(text, rng):

@@ -68,6 +68,7 @@ len(set(items)) + len(list(words[y])) + tuple(items)[y]
 sum(a * b for a, b in zip(items, [x, y, 1]))
 sum(i * v for i, v in enumerate([x, y], 1))
 sorted(items)[y] + list(reversed(items))[y]
+sorted([x, 1, y, -x])[y]
 int(str(y) + "1")
 len([]) + len(()) + len({}) + len("\\u72fc\\x41\\n")
 """.strip().splitlines()
@@ -319,6 +320,11 @@ goal False""")
         ("domain of a", 3),
         ("a[a[1]]", 4),
     ]
+
+
+def test_a_move_is_refused_where_find_finds_nothing():
+    rules = "state x: 0..3 = 3\nmove m: x = find([[0, 1]], x)[1]\ngoal False"
+    assert "finds 0" in lp.check(lp.parse(rules), "m").reason
 
 
 def test_description_and_help():

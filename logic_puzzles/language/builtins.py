@@ -238,9 +238,14 @@ def _sorted(context: Context, _: Node, collection: Value) -> Value:
         return -1 if less(context, a, b) is TRUE else 0  # sorting asks only whether a < b
 
     found = items(context, collection)
-    if not is_constant(found):
-        raise Mismatch("`sorted` cannot take what depends on the state")
-    return sorted(found, key=cmp_to_key(order))
+    if is_constant(found):
+        return sorted(found, key=cmp_to_key(order))
+    context.spend(10 * len(found) ** 2)
+    numbers = [as_expr(context, item) for item in found]
+    for i, j in combinations(range(len(numbers)), 2):  # a selection sort, as a sorting network
+        pair = numbers[i], numbers[j]
+        numbers[i], numbers[j] = expr.minimum(pair), expr.maximum(pair)
+    return list(map(settled, numbers))
 
 
 CONSTANTS: dict[str, Value] = {

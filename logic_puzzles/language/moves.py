@@ -81,6 +81,8 @@ class Grounder:
         except Undefined as error:
             node = error.node or move
             return Refusal(node.text, f"`{node.text}` is undefined: {error.message}", node.place)
+        except PuzzleError as error:  # with a known state, what had no value in it is a mistake
+            return Refusal(error.message, error.message, error.place or move.place)
         raise AssertionError(f"`{move.text}` is available, though its ground moves are not")
 
     def _run(
@@ -228,7 +230,7 @@ class Grounder:
     def _scalar(self, name: Node) -> int:
         number = self._interpreter.globals[name.value]
         if not isinstance(number, int):
-            hint = f"assign to one item: `{name.value}[i] = ...`"
+            hint = f"assign to one item, `{name.value}[i] = ...`, in a `for` loop if need be"
             raise name.error(f"`{name.value}` is an array", hint)
         return number
 
