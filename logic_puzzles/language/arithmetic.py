@@ -10,22 +10,18 @@ from logic_puzzles.core.puzzle import ARITHMETIC_LIMIT
 from logic_puzzles.language import limits
 from logic_puzzles.language.comparison import as_set, compare
 from logic_puzzles.language.context import Context, Mismatch, Undefined
-from logic_puzzles.language.symbolic import (
+from logic_puzzles.language.kinds import (
     Choice,
     Filtered,
     Value,
-    as_expr,
-    entries,
     is_constant,
     is_number,
-    joint,
     kind,
     kinds,
-    over,
     settled,
-    spread,
     weigh,
 )
+from logic_puzzles.language.symbolic import as_expr, entries, joint, over, spread
 from logic_puzzles.language.syntax import Node
 
 _ZERO = "it divides by zero"

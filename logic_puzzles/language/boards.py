@@ -2,7 +2,8 @@
 
 from logic_puzzles.core.errors import PuzzleError
 from logic_puzzles.language.context import Context, Mismatch
-from logic_puzzles.language.symbolic import Array, Value, items, kind
+from logic_puzzles.language.kinds import Array, Value, kind
+from logic_puzzles.language.symbolic import items
 
 
 def is_table(value: Value) -> bool:

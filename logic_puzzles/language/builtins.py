@@ -17,29 +17,31 @@ from logic_puzzles.language.arithmetic import combine, total
 from logic_puzzles.language.boards import board
 from logic_puzzles.language.comparison import all_different, as_set, equal, less
 from logic_puzzles.language.context import Context, Mismatch, Undefined
-from logic_puzzles.language.symbolic import (
+from logic_puzzles.language.kinds import (
     Choice,
     Filtered,
     Runs,
     Value,
-    as_expr,
     as_keys,
     as_list,
     boolean,
-    entries,
     is_constant,
     is_number,
-    items,
     kind,
+    settled,
+    show,
+    size_of,
+    weigh,
+)
+from logic_puzzles.language.symbolic import (
+    as_expr,
+    entries,
+    items,
     listed,
     over,
     pick,
     select,
-    settled,
-    show,
-    size_of,
     truth,
-    weigh,
 )
 from logic_puzzles.language.syntax import Node
 

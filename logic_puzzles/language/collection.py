@@ -7,8 +7,8 @@ from enum import Enum, auto
 from logic_puzzles.core.errors import Place, PuzzleError
 from logic_puzzles.core.values import literal
 from logic_puzzles.language.grids import Characters, Shape
+from logic_puzzles.language.kinds import Value
 from logic_puzzles.language.literals import read_literal
-from logic_puzzles.language.symbolic import Value
 from logic_puzzles.language.text import Text
 
 _LITERAL = re.compile(r"""\s*(?:[\[(]\s*[-\[("'0-9]|(["'])[^\n"']*\1\s*$)""")

@@ -7,27 +7,22 @@ from logic_puzzles.core.expr import FALSE, TRUE, Expr, and_, not_, or_
 from logic_puzzles.core.values import Grid, Set, Symbol, is_key
 from logic_puzzles.language.boards import board, is_table
 from logic_puzzles.language.context import Context, Mismatch
-from logic_puzzles.language.runs import has_runs
-from logic_puzzles.language.symbolic import (
+from logic_puzzles.language.kinds import (
     Array,
     Choice,
     Filtered,
     Runs,
     Value,
     are_keys,
-    as_expr,
     as_keys,
-    entries,
     is_constant,
     is_number,
-    items,
-    joint,
     kind,
     kinds,
-    over,
-    spread,
     weigh,
 )
+from logic_puzzles.language.runs import has_runs
+from logic_puzzles.language.symbolic import as_expr, entries, items, joint, over, spread
 
 _SEQUENCES = (list, range, Filtered)
 _ATOMS = (int, str, Symbol)

@@ -8,7 +8,8 @@ from logic_puzzles.core import expr
 from logic_puzzles.core.errors import PuzzleError
 from logic_puzzles.language.context import Unmet, locate
 from logic_puzzles.language.interpreter import Interpreter, Scope
-from logic_puzzles.language.symbolic import Value, is_number, kind, truth
+from logic_puzzles.language.kinds import Value, is_number, kind
+from logic_puzzles.language.symbolic import truth
 from logic_puzzles.language.syntax import Node
 
 

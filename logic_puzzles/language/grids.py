@@ -15,7 +15,7 @@ from typing import NamedTuple
 from logic_puzzles.core.errors import Place, PuzzleError
 from logic_puzzles.core.values import Grid, literal
 from logic_puzzles.language import limits
-from logic_puzzles.language.symbolic import Value
+from logic_puzzles.language.kinds import Value
 from logic_puzzles.language.text import Text, describe, plain_form
 
 _HEADER = re.compile(r"[^\W\d][\w -]+:(\s|$)")  # as in "Author: ..."

@@ -8,16 +8,17 @@ from logic_puzzles.core.errors import PuzzleError
 from logic_puzzles.core.expr import FALSE, Expr, Substitution, and_
 from logic_puzzles.core.puzzle import INT_LIMIT, Action, Fault, Move, Puzzle, Rule
 from logic_puzzles.language import limits
+from logic_puzzles.language.clauses import combinations
 from logic_puzzles.language.constants import CONSTANT_LINES, declare
 from logic_puzzles.language.context import Context, Unmet, located, strictly
 from logic_puzzles.language.demands import demand
 from logic_puzzles.language.indexing import look_up
 from logic_puzzles.language.interpreter import Interpreter
+from logic_puzzles.language.kinds import Array
 from logic_puzzles.language.moves import Grounder
 from logic_puzzles.language.ranges import infer_ranges
 from logic_puzzles.language.rulefile import RuleFile
 from logic_puzzles.language.source import FileSource
-from logic_puzzles.language.symbolic import Array
 from logic_puzzles.language.syntax import Node
 from logic_puzzles.language.variables import Variables
 
@@ -162,7 +163,7 @@ class _Grounding:
     def _move(self, node: Node) -> None:
         name, signature, _, price, _ = node.args
         choices = []  # all of them first, so that too many are refused before any is ground
-        for choice in self._interpreter.choices(signature.args, {}, lenient=True):
+        for choice in combinations(self._interpreter, signature.args, {}, lenient=True):
             choices.append(choice)
             if len(self._actions) + len(choices) > limits.MOVES:
                 raise limits.exceeded("ground moves", limits.MOVES, node.place)

@@ -7,27 +7,21 @@ from logic_puzzles.core.expr import Expr
 from logic_puzzles.core.values import Grid, Set, is_key
 from logic_puzzles.language.comparison import equal, positions
 from logic_puzzles.language.context import Context, Mismatch, Undefined
-from logic_puzzles.language.symbolic import (
+from logic_puzzles.language.kinds import (
     Array,
     Choice,
     Filtered,
     Value,
-    as_expr,
     as_key,
     as_keys,
-    entries,
     is_constant,
     is_number,
-    items,
-    joint,
     kind,
     kinds,
-    over,
-    select,
     show,
     size_of,
-    spread,
 )
+from logic_puzzles.language.symbolic import as_expr, entries, items, joint, over, select, spread
 
 _NEVER = "the index is never one that exists"
 _TWO_INDEXES = "an array over two collections is read as `a[r, c]`"

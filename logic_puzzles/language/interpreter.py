@@ -1,6 +1,6 @@
 """Evaluates checked expressions, as far as the parameters and the known variables allow."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from logic_puzzles.core import expr
 from logic_puzzles.core.errors import PuzzleError
@@ -14,25 +14,18 @@ from logic_puzzles.language.check import Name
 from logic_puzzles.language.comparison import as_set, compare
 from logic_puzzles.language.context import Context, Mismatch, Undefined, locate, located
 from logic_puzzles.language.indexing import index
-from logic_puzzles.language.symbolic import (
+from logic_puzzles.language.kinds import (
     Array,
     Choice,
     Value,
-    are_keys,
-    as_expr,
     as_key,
     as_list,
     boolean,
-    entries,
     is_number,
-    items,
     kind,
-    pick,
-    select,
-    spread,
-    truth,
     weigh,
 )
+from logic_puzzles.language.symbolic import as_expr, entries, items, pick, select, spread, truth
 from logic_puzzles.language.syntax import Node
 
 Scope = dict[str, Value]
@@ -90,38 +83,6 @@ class Interpreter:
         except PuzzleError as error:
             locate(error, node)
             raise
-
-    def choices(
-        self, clauses: list[Node], scope: Scope, lenient: bool = False
-    ) -> Iterator[tuple[tuple[Value, ...], Scope]]:
-        """Each way to take one constant from every clause, the last changing fastest.
-
-        If `lenient`, a collection that is undefined for the choices before it is empty.
-        """
-        pattern, collection = clauses[0].args if clauses else (None, None)
-        if collection is None:
-            yield (), scope
-            return
-        try:
-            with located(collection):
-                found = items(self.context, self.value(collection, scope))
-                options = dict(zip(found if are_keys(found) else map(_frozen, found), found))
-        except Undefined:
-            if lenient and scope:
-                return
-            raise
-        for key, value in options.items():
-            self.context.spend(2)
-            self.context.look_through(key)
-            inner = dict(scope)
-            if pattern:
-                self.bind(pattern, value, inner)
-            if len(clauses) == 1:
-                yield (key,), inner
-                continue
-            for rest, innermost in self.choices(clauses[1:], inner, lenient):
-                self.context.look_through(key)
-                yield (key, *rest), innermost
 
     def unpack(self, pattern: Node, value: Value) -> list[tuple[Node, Value]]:
         """Each leaf of the pattern, with its part of the value."""
@@ -373,10 +334,3 @@ _RULES: dict[str, Callable[[Interpreter, Node, Scope], Value]] = {
     for name, rule in vars(Interpreter).items()
     if name.startswith("_on_")
 }
-
-
-def _frozen(value: Value) -> Value:
-    """A constant as a key, in which a list or a dict has become a tuple."""
-    if type(value) in (list, tuple, dict):
-        return tuple(map(_frozen, value.items() if isinstance(value, dict) else value))
-    return as_key(value)

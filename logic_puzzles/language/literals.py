@@ -10,7 +10,7 @@ from logic_puzzles.core.errors import PuzzleError, did_you_mean
 from logic_puzzles.core.values import DIRECTIONS, Set, Symbol
 from logic_puzzles.language import limits
 from logic_puzzles.language.context import located
-from logic_puzzles.language.symbolic import Value, as_key, as_keys, size_of
+from logic_puzzles.language.kinds import Value, as_key, as_keys, size_of
 from logic_puzzles.language.syntax import Node, parse
 from logic_puzzles.language.text import Text
 

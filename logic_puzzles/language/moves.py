@@ -17,7 +17,8 @@ from logic_puzzles.language.context import Mismatch, Refused, Undefined, Unmet, 
 from logic_puzzles.language.demands import demand
 from logic_puzzles.language.indexing import look_up
 from logic_puzzles.language.interpreter import Interpreter, Scope
-from logic_puzzles.language.symbolic import Array, Value, pick, truth
+from logic_puzzles.language.kinds import Array, Value
+from logic_puzzles.language.symbolic import pick, truth
 from logic_puzzles.language.syntax import Node
 from logic_puzzles.language.variables import Variables
 

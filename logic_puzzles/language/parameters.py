@@ -16,8 +16,8 @@ from logic_puzzles.language import collection
 from logic_puzzles.language.comparison import compare
 from logic_puzzles.language.grids import Characters, Numbers, Shape
 from logic_puzzles.language.interpreter import Interpreter
+from logic_puzzles.language.kinds import Value, kind, show, weigh
 from logic_puzzles.language.literals import from_python, read_literal
-from logic_puzzles.language.symbolic import Value, kind, show, weigh
 from logic_puzzles.language.syntax import Node
 from logic_puzzles.language.text import Text
 

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from logic_puzzles.core import expr
 from logic_puzzles.core.expr import FALSE, Expr
 from logic_puzzles.language.context import Context, Mismatch
-from logic_puzzles.language.symbolic import Value, items
+from logic_puzzles.language.kinds import Value
+from logic_puzzles.language.symbolic import items
 
 
 def has_runs(context: Context, cells: Sequence[Expr], clue: Value) -> Expr:

@@ -14,9 +14,10 @@ from logic_puzzles.language.check import Checker
 from logic_puzzles.language.context import strictly
 from logic_puzzles.language.demands import condition
 from logic_puzzles.language.interpreter import Interpreter, Scope
+from logic_puzzles.language.kinds import Array, Value, kind
 from logic_puzzles.language.moves import Grounder
 from logic_puzzles.language.rulefile import RuleFile
-from logic_puzzles.language.symbolic import Array, Value, items, kind, truth
+from logic_puzzles.language.symbolic import items, truth
 from logic_puzzles.language.syntax import Node, parse
 from logic_puzzles.language.text import Text
 

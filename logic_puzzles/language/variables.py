@@ -8,10 +8,12 @@ from logic_puzzles.core.expr import FALSE, Expr
 from logic_puzzles.core.puzzle import INT_LIMIT, Rule, Variable
 from logic_puzzles.core.values import Set
 from logic_puzzles.language import limits
+from logic_puzzles.language.clauses import combinations
 from logic_puzzles.language.context import Context, Mismatch, Refused, Undefined, located
 from logic_puzzles.language.indexing import look_up
 from logic_puzzles.language.interpreter import Interpreter, Scope
-from logic_puzzles.language.symbolic import Array, Value, as_expr, as_keys, items, show
+from logic_puzzles.language.kinds import Array, Value, as_keys, show
+from logic_puzzles.language.symbolic import as_expr, items
 from logic_puzzles.language.syntax import Node
 
 _BOOL = [False, True]
@@ -55,7 +57,7 @@ class Variables:
         interpreter.suppose(self.start)
         numbers: dict[Value, int] = {}
         domain, varies = None, False
-        for parts, scope in interpreter.choices(slot.args, {}):
+        for parts, scope in combinations(interpreter, slot.args, {}):
             number = len(interpreter.variables)
             if number >= limits.VARIABLES:
                 raise limits.exceeded("variables", limits.VARIABLES, place)

@@ -9,10 +9,10 @@ from logic_puzzles.language import collection, limits
 from logic_puzzles.language.constants import CONSTANT_LINES, declare
 from logic_puzzles.language.context import Context, strictly
 from logic_puzzles.language.interpreter import Interpreter
+from logic_puzzles.language.kinds import Value, size_of
 from logic_puzzles.language.literals import in_order, read_literal
 from logic_puzzles.language.parameters import Excerpt, Param, Typed, same_type
 from logic_puzzles.language.rulefile import RuleFile
-from logic_puzzles.language.symbolic import Value, size_of
 from logic_puzzles.language.text import Text
 
 
