@@ -16,17 +16,13 @@ from logic_puzzles.core.errors import Unsupported
 from logic_puzzles.core.puzzle import Answer
 from logic_puzzles.core.route import Route
 from logic_puzzles.core.run import Run
-from logic_puzzles.engines.backtracking.routes import branching, counting, patches, prefixes, walks
-from logic_puzzles.engines.backtracking.routes.bounds import table_fits
+from logic_puzzles.engines.backtracking.routes import methods
+from logic_puzzles.engines.backtracking.routes.methods import BRANCHING, FRONTIER
 from logic_puzzles.engines.backtracking.routes.network import Network, plan_of
 from logic_puzzles.engines.backtracking.routes.reading import as_network
 from logic_puzzles.engines.backtracking.routes.search import Search
 from logic_puzzles.engines.backtracking.routes.trimming import simplified
-from logic_puzzles.engines.backtracking.routes.turns import Method, Task, take_turns
-
-FRONTIER, BRANCHING, WALKS = "frontier", "branch-and-bound", "best-first"
-_HEAD_START = 1.0  # seconds, for the method that is likely to be the quick one
-_SIDE = 0.15  # the share of the time for a method that is not
+from logic_puzzles.engines.backtracking.routes.turns import take_turns
 
 
 def solve(run: Run, route: Route) -> None:
@@ -42,7 +38,7 @@ def solve(run: Run, route: Route) -> None:
         def settled() -> bool | None:
             return run.proved or search.limit() < search.losses.low or None
 
-        take_turns(run, _solvers(search), settled)
+        take_turns(run, methods.solvers(search), settled)
 
 
 def answers(run: Run, route: Route, loss: int | None) -> Iterator[Answer]:
@@ -56,7 +52,7 @@ def answers(run: Run, route: Route, loss: int | None) -> Iterator[Answer]:
     if _stays(run, network, loss):
         yield ()
     if search := _search(run, network):
-        yield from _listed(search, loss)
+        yield from map(plan_of, methods.routes(search, loss))
 
 
 def count(run: Run, route: Route, loss: int | None) -> int:
@@ -67,7 +63,7 @@ def count(run: Run, route: Route, loss: int | None) -> int:
     empty = int(_stays(run, network, loss))
     if not (search := _search(run, network)):
         return empty
-    if (total := take_turns(run, _counters(search, loss), lambda: None)) is None:
+    if (total := take_turns(run, methods.counters(search, loss), lambda: None)) is None:
         raise Unsupported("frontier search cannot count routes whose rules depend on their order")
     return empty + total
 
@@ -109,82 +105,3 @@ def _search(run: Run, network: Network) -> Search | None:
     if run.options.strategy == FRONTIER and not search.can_sweep:
         raise Unsupported("the graph is too wide, or its numbers too large, for frontier search")
     return search
-
-
-def _is_narrow(search: Search) -> bool:
-    return search.can_sweep and table_fits(search.run, search.layout)
-
-
-def _solvers(search: Search) -> list[Method[bool]]:
-    strategy = search.run.options.strategy
-    if strategy != "auto":
-        return [Method(strategy, (prefixes if strategy == FRONTIER else branching).solve(search))]
-    if search.is_tour:
-        return [Method(BRANCHING, branching.solve(search)), _sweeping(search, _HEAD_START / 4)]
-    if search.distances:
-        return [
-            Method(WALKS, walks.solve(search)),
-            Method(BRANCHING, branching.solve(search), delay=_HEAD_START / 8),
-            _sweeping(search, _HEAD_START / 4),
-        ]
-    if not _is_narrow(search):
-        search.run.struggling.set()
-        # Branch and bound goes first for the sake of its bound at the start.
-        return [
-            Method(BRANCHING, branching.solve(search), _SIDE, -_HEAD_START / 2 / _SIDE),
-            _sweeping(search),
-        ]
-    share, delay = (1, _HEAD_START / 4) if search.tally else (_SIDE, _HEAD_START)
-    return [_sweeping(search), Method(BRANCHING, branching.solve(search), share, delay)]
-
-
-def _sweeping(search: Search, delay: float = 0.0) -> Method[bool]:
-    def task() -> Task[bool | None]:
-        if _is_narrow(search):
-            return (yield from prefixes.solve(search))
-        if search.headroom and search.losses.low < search.losses.high:
-            yield from patches.improve(search)
-        return None
-
-    return Method(FRONTIER, task(), delay=delay)
-
-
-def _listed(search: Search, loss: int | None) -> Iterator[Answer]:
-    run = search.run
-    if loss is not None and _lists_by_frontier(search):
-        run.strategy = FRONTIER
-        return map(plan_of, prefixes.routes(search, loss))
-    run.strategy = BRANCHING
-    return map(plan_of, branching.routes(search, loss))
-
-
-def _lists_by_frontier(search: Search) -> bool:
-    if (strategy := search.run.options.strategy) != "auto":
-        return strategy == FRONTIER
-    return not (search.tally or search.distances) and _is_narrow(search)
-
-
-def _counters(search: Search, loss: int | None) -> list[Method[int]]:
-    def sweeping() -> Task[int | None]:
-        if not search.can_sweep:
-            return None
-        total = yield from counting.count(search, loss)
-        if total is not None or loss is None or not _lists_by_frontier(search):
-            return total
-        total = 0
-        for total, _ in enumerate(prefixes.routes(search, loss), 1):
-            search.run.counted = max(search.run.counted, total)
-            yield
-        return total
-
-    strategy = search.run.options.strategy
-    if strategy != "auto":
-        return [
-            Method(strategy, sweeping() if strategy == FRONTIER else branching.count(search, loss))
-        ]
-    share, delay = (1, 0.0) if search.tally else (_SIDE, _HEAD_START)
-    return [
-        Method(WALKS, walks.count(search, loss), delay=-_HEAD_START),
-        Method(FRONTIER, sweeping()),
-        Method(BRANCHING, branching.count(search, loss), share, delay),
-    ]

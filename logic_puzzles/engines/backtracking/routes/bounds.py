@@ -99,7 +99,9 @@ def _filled(
     entries = memory.zeros(layout.entries, 16)
     entries[layout.entries - 1] = _TOP
     cursor = memory.of((len(priced) - 1, 0, 0))
-    yield from driving(machine, table.fill, table.Filling(levels, choices, units, entries, cursor))
+    scratch = memory.zeros(table.LONGEST_RUN, 16)
+    filling = table.Filling(levels, choices, units, entries, scratch, cursor)
+    yield from driving(machine, table.fill, filling)
     offsets = memory.of([*accumulate(reversed(least), initial=0)][::-1])
     aim = layout.tally_high if rate > 0 else layout.levels[-2][TALLY_LOW]
     return Bounds(entries, offsets, unit, shift, rate, aim)

@@ -8,7 +8,6 @@ meter, and a relaxed cost within the limit.
 from typing import NamedTuple
 
 from logic_puzzles.engines.backtracking.machine import I64, MORE
-from logic_puzzles.engines.backtracking.routes.network import FAR
 from logic_puzzles.engines.backtracking.routes.transfers import (
     Halves,
     Region,
@@ -239,7 +238,7 @@ def _is_dead_end(data: Descent, node: int) -> bool:
 
 def _may_pay(data: Descent, depth: int, size: int) -> bool:
     """Whether the relaxed cost stays within the limit, over a few of Polyak's steps."""
-    if data.scale == 0 or data.highs[0] == FAR:
+    if data.scale == 0:
         return True
     allowed = (data.highs[0] - data.values[depth * data.graph.meters]) * data.scale
     for _ in range(_ROUNDS_ON_THE_WAY):

@@ -26,8 +26,6 @@ _PATIENCE = 10  # a route is offered after so many times the work of replaying t
 
 
 def improve(search: Search) -> Task[None]:
-    if (path := _cheap_route(search)) and search.network.failure(path) is None:
-        search.offer(path)
     while not search.path:
         yield
     patcher, run, due = _Patcher(search, search.path), search.run, 0.0
@@ -46,20 +44,21 @@ def improve(search: Search) -> Task[None]:
         search.offer(patcher.path)
 
 
-def _cheap_route(search: Search) -> Path | None:
-    """A short route that keeps away from costs, whatever the meters say."""
+def try_short_route(search: Search) -> None:
+    """Offers a short route that keeps away from costs, if the rules happen to allow it."""
 
     def weight(arc: Arc) -> int:
         return 8 * max(arc.cost, 0) + 1
 
     network = search.network
-    if not (to_go := distances(network, weight)):
-        return None
+    to_go = distances(network, weight)
+    assert to_go
     path, node = [], network.start
     while node not in network.ends:
         path.append(min(network.exits[node], key=lambda arc: weight(arc) + to_go[arc.target]))
         node = path[-1].target
-    return [*path, network.ends[node]]
+    if network.failure(path := [*path, network.ends[node]]) is None:
+        search.offer(path)
 
 
 class _Patcher:

@@ -22,7 +22,8 @@ from logic_puzzles.engines.backtracking.routes.layout import (
 )
 
 FILLED = 1
-_LONGEST_RUN = 1 << 10
+LONGEST_RUN = 1 << 9
+_VECTOR = 16  # entries
 
 
 class Filling(NamedTuple):
@@ -30,17 +31,18 @@ class Filling(NamedTuple):
     choices: I64
     units: I64  # by choice: its cost, as the table counts
     table: I16
+    scratch: I16  # for one run
     cursor: I64  # the level, and the bits that it leaves alone as they lie before it and after it
 
 
 def fill(data: Filling, fuel: int) -> int:
-    levels, choices, table, cursor = data.levels, data.choices, data.table, data.cursor
+    levels, choices, cursor = data.levels, data.choices, data.cursor
     k, before, after = cursor[0], cursor[1], cursor[2]
     while k >= 0 and fuel > 0:
         at = k * LEVEL
         taken, given = levels[at + TAKEN], levels[at + GIVEN]
         # The bits below those that the level changes give runs of entries that lie side by side.
-        low = 1 << lowest_bit(taken | given | _LONGEST_RUN)
+        low = 1 << lowest_bit(taken | given | 2 * LONGEST_RUN)
         old = ((1 << levels[at + WIDTH]) - low) & ~taken
         new = ((1 << levels[at + LEVEL + WIDTH]) - low) & ~given
         here, there, parity = levels[at + TABLE], levels[at + LEVEL + TABLE], levels[at + PARITY]
@@ -50,7 +52,7 @@ def fill(data: Filling, fuel: int) -> int:
                 mask = before | choices[c + TAKE]
                 if low > 1 or bit_count(mask) & 1 == parity:
                     source = there + ((after | choices[c + GIVE]) >> 1)
-                    _improve(table, here + (mask >> 1), source, run, data.units[c // CHOICE])
+                    _improve(data, here + (mask >> 1), source, run, data.units[c // CHOICE])
             fuel -= (last - first) * (run + 8) >> 5
             before, after = (before - old) & old, (after - new) & new  # the next subset of each
             if before == 0:
@@ -60,8 +62,14 @@ def fill(data: Filling, fuel: int) -> int:
     return FILLED if k < 0 else MORE
 
 
-def _improve(table: I16, target: int, source: int, run: int, units: int) -> None:
+def _improve(data: Filling, target: int, source: int, run: int, units: int) -> None:
+    table, scratch = data.table, data.scratch
+    if run < _VECTOR:
+        for i in range(run):
+            table[target + i] = max(table[target + i], table[source + i] - units)
+        return
+    # As one loop, this would compile to vectors of 64-bit lanes instead of 16-bit ones.
     for i in range(run):
-        # The shifts change nothing, but let the compiler see that 16-bit lanes will do.
-        value = (table[source + i] - units) << 48 >> 48
-        table[target + i] = max(table[target + i], value)
+        scratch[i] = table[source + i] - units
+    for i in range(run):
+        table[target + i] = max(table[target + i], scratch[i])

@@ -11,6 +11,8 @@ T = TypeVar("T")
 Data = TypeVar("Data", bound=tuple[Any, ...])
 Task = Generator[None, None, T]  # pauses every few tens of milliseconds
 
+_SHORTEST_TURN = 0.001  # seconds charged, so that a method that is waiting does not spin
+
 
 class Method(NamedTuple, Generic[T]):
     strategy: str
@@ -34,7 +36,7 @@ def take_turns(run: Run, methods: Sequence[Method[T]], settled: Callable[[], T |
                     return stop.value  # type: ignore[no-any-return]
                 del clocks[method]
             else:
-                clocks[method] += (perf_counter() - began) / method.share
+                clocks[method] += max(perf_counter() - began, _SHORTEST_TURN) / method.share
         return answer
     finally:
         for method in methods:

@@ -17,15 +17,16 @@ _MOST_STATES = 1_000_000
 _TURN = 1024  # states
 
 Place = tuple[int, Readings]
+Way = tuple[Place, Arc] | None  # how a place was reached
 
 
 def solve(search: Search) -> Task[bool | None]:
     """A* over nodes and readings. It gives up, leaving a bound, if the best walk is no route."""
     network, to_go = search.network, search.distances
     assert to_go
-    came: dict[Place, tuple[Place, Arc] | None] = {}
+    came: dict[Place, Way] = {}
     clock = counter(0, -1)  # the newest first, so that ties lead straight to a goal
-    heap: list[tuple[int, int, int, Place, tuple[Place, Arc] | None]]
+    heap: list[tuple[int, int, int, Place, Way]]
     heap = [(to_go[network.start], next(clock), 0, (network.start, network.zero), None)]
     while heap and heap[0][0] <= search.limit():
         bound, _, cost, place, way = heappop(heap)
@@ -51,9 +52,7 @@ def solve(search: Search) -> Task[bool | None]:
     return True
 
 
-def _offer(
-    search: Search, came: dict[Place, tuple[Place, Arc] | None], place: Place
-) -> bool | None:
+def _offer(search: Search, came: dict[Place, Way], place: Place) -> bool | None:
     path: Path = []
     while way := came[place]:
         place = way[0]
