@@ -1,6 +1,7 @@
 """Rule files, grids and plans as people keep them: the same result, or the place and the cause."""
 
 import json
+import random
 import unicodedata
 from pathlib import Path
 
@@ -381,3 +382,30 @@ def test_the_members_of_a_set_may_come_in_any_order():
 )
 def test_a_plan_that_cannot_be_read(plan, cause):
     assert cause in str(refusal(lp.check, lp.load("grid_paths", n=1), plan))
+
+
+@pytest.mark.parametrize(
+    ("model", "text"),
+    [
+        ("sokoban", f"; 1\n{lines(LEVEL)}"),
+        ("sudoku", boxed(SUDOKU)),
+        ("rush_hour", f"2 {''.join(CARS)}"),
+        ("swamp", json.dumps([MAP])),
+        ("sliding", "1,2\n3,0\n"),
+        ("sliding", json.dumps(TILES)),
+        ("bridge", "1. walk({0, 1})\n2. walk({0})"),
+    ],
+)
+def test_damaged_grids_and_plans_raise_only_our_error(model, text):
+    rng, puzzle, refused = random.Random(text), lp.load(model), 0
+    for _ in range(150):
+        start = rng.randrange(len(text))
+        patch = "".join(
+            rng.choices([*" \t\n,;#\"'[](){}:/-.01a\u3000", "[]", '""'], k=rng.randrange(3))
+        )
+        damaged = text[:start] + patch + text[start + rng.choice([0, 1, 5, len(text)]) :]
+        try:
+            grid(model, damaged) if model in PARAMETER else lp.check(puzzle, damaged)
+        except lp.PuzzleError:
+            refused += 1
+    assert 0 < refused < 150
