@@ -38,7 +38,7 @@ def parse(text: str, /, **parameters: Any) -> Puzzle:
 
 
 def prepare(text: Text, parameters: Mapping[str, object], budget: Budget | None = None) -> Puzzle:
-    return ground(rulefile.checked(text), parameters, budget)
+    return ground(rulefile.checked(text, budget), parameters, budget)
 
 
 def solve(puzzle: Puzzle, *, all: bool = False, optimal: bool = False, **options: Any) -> Result:

@@ -94,7 +94,7 @@ class Inquiry:
         self.found.cures = {}
         for index, rule in enumerate(rules):
             others = rules[:index] + rules[index + 1 :]
-            result = self._without(rule, replace(self._puzzle, rules=others), len(rules) - index)
+            result = self._without(rule, others, len(rules) - index)
             if result and result.solution:
                 self.found.cures[rule.name] = result.value
 
@@ -103,16 +103,19 @@ class Inquiry:
         rules = kept = self._puzzle.rules
         for index, rule in enumerate(rules):
             others = tuple(other for other in kept if other is not rule)
-            relaxed = replace(self._puzzle, rules=others, loss=None)
-            result = self._without(rule, relaxed, len(rules) - index)
+            result = self._without(rule, others, len(rules) - index)
             if result and result.status == "unsolvable":
                 kept = others
         self.found.conflict = [rule.name for rule in kept]
 
-    def _without(self, rule: Rule, relaxed: Puzzle, questions: int) -> Result | None:
+    def _without(self, rule: Rule, others: tuple[Rule, ...], questions: int) -> Result | None:
         """The result with a rule dropped, if it settles whether there is a solution."""
         with self._asking(f"dropping `{rule.name}`"):
-            relaxed = replace(relaxed, estimate=None)  # which may have counted on the rule
+            puzzle = self._puzzle
+            loss = puzzle.loss if puzzle.has_moves else None
+            # The estimate, and the range of an `int` unknown, may have counted on the rule.
+            relaxed = replace(puzzle, rules=others, loss=loss, estimate=None)
+            relaxed = puzzle.source.reground(others) if puzzle.source.reground else relaxed
             result = api.solve(relaxed, time_limit=self._share(questions), **self._options)
             if result.status == "unknown":
                 raise Stopped(result.stopped_by or "a limit")

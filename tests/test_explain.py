@@ -122,3 +122,8 @@ def test_ctrl_c_leaves_what_is_known(monkeypatch):
     outcome = CliRunner().invoke(main, ["explain", "hanoi"])
     assert outcome.exit_code == 130
     assert "15 moves" in outcome.stdout and "Cut short" in outcome.stdout
+
+
+def test_a_conflict_does_not_lean_on_the_range_that_other_rules_gave_an_int():
+    rules = "unknown x: int\nrequire a: x >= 0\nrequire b: x <= 5\nrequire c: x >= 7"
+    assert lp.explain(lp.parse(rules)).conflict == ["b", "c"]

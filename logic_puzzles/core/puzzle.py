@@ -9,7 +9,7 @@ the sum of its prices.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
@@ -117,6 +117,8 @@ class Source(Protocol):
     name: str
     description: str
     parameters: list[Parameter]
+    # Grounds the file again with only some of its rules, if they are what bounds an `int` unknown.
+    reground: Callable[[Sequence[Rule]], Puzzle] | None
 
     def refusal(self, action: Action, state: State) -> Refusal:
         """What stops an action none of whose moves has a true guard."""

@@ -1,6 +1,7 @@
 """From a checked rule file and its parameters to the ground puzzle."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from copy import copy
 
 from logic_puzzles.core import expr
 from logic_puzzles.core.budget import Budget
@@ -35,10 +36,19 @@ def ground(file: RuleFile, given: Mapping[str, object], budget: Budget | None = 
         with located(file.lines("unknown")[0]):
             ranges = infer_ranges(puzzle, Context(budget))
         puzzle = _Grounding(file, given, Context(budget), ranges).puzzle()
+        puzzle.source.reground = lambda rules: ground(_with_only(file, rules), given)
     for fault in puzzle.faults:  # propagation has no moment at which it arrives at a state
         message = fault.message.replace("passes", "may pass")
         raise PuzzleError(message, fault.place, "give the unknowns smaller ranges")
     return puzzle
+
+
+def _with_only(file: RuleFile, rules: Sequence[Rule]) -> RuleFile:
+    """The file with these requirements and no others, and with no objective."""
+    kept, root = {rule.place for rule in rules}, copy(file.root)
+    optional = ("require", "maximize", "minimize")
+    root.args = [line for line in root.args if line.kind not in optional or line.place in kept]
+    return file._replace(root=root)
 
 
 class _Grounding:

@@ -5,11 +5,12 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable
 from functools import lru_cache
+from importlib import import_module
 from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
-import logic_puzzles.models
+from logic_puzzles.core.budget import Budget
 from logic_puzzles.core.errors import PuzzleError, did_you_mean
 from logic_puzzles.core.expr import Expr
 from logic_puzzles.core.puzzle import Variable
@@ -19,6 +20,7 @@ from logic_puzzles.language.syntax import Node, parse
 from logic_puzzles.language.text import Text
 
 SUFFIX = ".rules"
+_SHORT = 20_000  # characters, which parse in a third of a second at worst
 
 
 class RuleFile(NamedTuple):
@@ -51,19 +53,28 @@ class RuleFile(NamedTuple):
                 raise PuzzleError(message, hint=did_you_mean(name, known) or listing)
 
 
+def checked(text: Text, budget: Budget | None = None) -> RuleFile:
+    """A short file is remembered, for its next instance; a long one is read within the budget."""
+    return _checked(text, budget) if len(text.content) > _SHORT else _remembered(text)
+
+
 @lru_cache(16)
+def _remembered(text: Text) -> RuleFile:
+    return _checked(text, None)
+
+
 @limits.within_stack()
-def checked(text: Text) -> RuleFile:
+def _checked(text: Text, budget: Budget | None) -> RuleFile:
     if len(text.content) > limits.RULE_FILE_BYTES:
         raise limits.exceeded("a file's size in bytes", limits.RULE_FILE_BYTES, text.place_of(0))
-    root, checker = parse(text), Checker()
+    root, checker = parse(text, budget=budget), Checker()
     checker.file(root)
     return RuleFile(text, root, checker.names, checker.settled, {})
 
 
 def bundled() -> dict[str, Path]:
     """The models that come with the package."""
-    folder = Path(logic_puzzles.models.__file__).parent
+    folder = Path(import_module("logic_puzzles.models").__path__[0])
     return {path.stem: path for path in sorted(folder.glob(f"*{SUFFIX}"))}
 
 

@@ -1,13 +1,13 @@
 """The way back from a ground puzzle to its rule file: reasons, pictures and cut-offs."""
 
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
 from logic_puzzles.core import expr
 from logic_puzzles.core.expr import Expr
-from logic_puzzles.core.puzzle import Action, Parameter, Refusal, State
+from logic_puzzles.core.puzzle import Action, Parameter, Puzzle, Refusal, Rule, State
 from logic_puzzles.language import limits
 from logic_puzzles.language.boards import board
 from logic_puzzles.language.check import Checker
@@ -28,6 +28,7 @@ class FileSource:
     def __init__(self, file: RuleFile, interpreter: Interpreter, grounder: Grounder) -> None:
         self.name, self.description = file.name, file.description
         self.parameters: list[Parameter] = []
+        self.reground: Callable[[Sequence[Rule]], Puzzle] | None = None
         self.moves: dict[Action, tuple[Node, Scope]] = {}  # each action's line and arguments
         self._file, self._interpreter, self._grounder = file, interpreter, grounder
         self._lock = threading.Lock()

@@ -13,6 +13,7 @@ import lark
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 
 from logic_puzzles.core import cache
+from logic_puzzles.core.budget import Budget
 from logic_puzzles.core.errors import Place, PuzzleError
 from logic_puzzles.language import limits, mistakes
 from logic_puzzles.language.layout import Layout
@@ -52,11 +53,13 @@ class Node:
         return PuzzleError(message, self.place, hint)
 
 
-def parse(text: Text, start: str = "file") -> Node:
+def parse(text: Text, start: str = "file", budget: Budget | None = None) -> Node:
     """A whole file, or with `start="lone"` one expression."""
+    budget = budget or Budget()
     parser = _lark().parse_interactive(text.content, start)
     try:
         for token in Layout(text)(parser.lexer_thread.lex(None)):
+            budget.check()
             parser.feed_token(token)
         tree = parser.feed_token(Token("$END", "", len(text.content)))
     except UnexpectedCharacters as error:
@@ -65,6 +68,7 @@ def parse(text: Text, start: str = "file") -> Node:
         raise mistakes.bad_token(text, error.token, parser.accepts()) from None
     nodes: dict[int, Node] = {}
     for subtree in tree.iter_subtrees():
+        budget.check()
         args = [
             _leaf(c, text) if isinstance(c, Token) else c and nodes[id(c)] for c in subtree.children
         ]

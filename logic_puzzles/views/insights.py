@@ -7,7 +7,7 @@ from typing import cast
 from click import style
 
 from logic_puzzles.core.insight import Event, Explanation
-from logic_puzzles.core.puzzle import Puzzle, State
+from logic_puzzles.core.puzzle import State
 from logic_puzzles.views import reports, solutions
 from logic_puzzles.views.pictures import Painter
 from logic_puzzles.views.words import flow, plural, table, word
@@ -102,15 +102,6 @@ def _conflict(found: Explanation, width: int) -> Iterator[str]:
     yield "This requirement cannot hold:" if alone else f"These cannot all hold, and {needed}:"
     places = {rule.name: rule.place for rule in puzzle.rules}
     yield from (word(f"  {places[name]}: {name}") for name in found.conflict)
-    yield flow(["That is with", *_some(_domains(puzzle))], width)
-
-
-def _domains(puzzle: Puzzle) -> list[str]:
-    """The range of an `int` unknown comes from all the requirements, so the reader must see it."""
-    spans = {
-        f"{v.name} in {v.lo}..{v.hi}" if v.labels is None else None: None for v in puzzle.variables
-    }
-    return [span for span in spans if span] or ["the unknowns in their domains"]
 
 
 def _cut_short(found: Explanation, _: int) -> Iterator[str]:
