@@ -21,12 +21,14 @@ from logic_puzzles.engines.cpsat.translation import Translation
 
 class Circuit:
     def __init__(self, route: Route, start: State, budget: Budget) -> None:
+        goals = [node for node, goal in enumerate(route.goals) if node and goal is not FALSE]
+        # A path that leaves the only goal cannot come back to it.
+        route = route._replace(edges=[edge for edge in route.edges if [edge.source] != goals])
         self.route, self._start = route, start
         self.model = model = Model(budget)
         self.terms = terms = Terms(model)
         self._arcs = [model.flag() for _ in route.edges]
         self._visited = [YES, *(model.flag() for _ in route.nodes[1:])]
-        goals = [node for node, goal in enumerate(route.goals) if node and goal is not FALSE]
         self._ends = dict(zip(goals, model.one_of(len(goals))))
         self._connect()
         self.wanted = [terms.linear(indicator(arc)) for arc in self._arcs]

@@ -84,7 +84,8 @@ class _Proof:
         self._clauses: dict[tuple[Box, Moment], list[int]] = {}
 
     def work(self) -> Iterator[bool]:
-        wanted = [[self._before.goal, self._before.faulty]]
+        into_fault = self._unrolling.model.all_of([self._after.reached, self._after.faults])
+        wanted = [[self._before.goal, self._before.faulty, into_fault]]
         for horizon in count():
             while (state := self._find(horizon, wanted)) is not None:
                 if not (yield from self._block(state, horizon)):
@@ -140,7 +141,7 @@ class _Proof:
     def _entry(self, box: Box, depth: int) -> State | None:
         """A state from which a move may enter the box as move number `depth` or sooner."""
         after = self._after
-        clauses = [[after.reached], [after.valid, after.faults], self._outside(box, self._before)]
+        clauses = [[after.reached], [after.valid], self._outside(box, self._before)]
         return self._find(depth - 1, clauses + [[~x] for x in self._outside(box, after)])
 
     def _find(self, depth: int, clauses: Sequence[Sequence[int]]) -> State | None:

@@ -106,7 +106,7 @@ class Plans:
             [PLAIN, *settings],
             wanted,
             clauses,
-            loss and linear(loss),
+            linear(loss) if loss else None,
         )
 
     def _loss(self, lengths: range) -> Term:

@@ -16,6 +16,7 @@ from logic_puzzles.engines.cpsat.solver import EVERY_SOLUTION, Question, solutio
 # leading it back to the loose cycles of its last failure.
 _CORES = (
     "optimize_with_core:true linearization_level:0 core_minimization_level:1 use_phase_saving:false"
+    " preferred_variable_order:IN_REVERSE_ORDER"
 )
 _CUTS = "linearization_level:2"  # where weights vary, the linear relaxation with its subtour cuts
 _BOTH = (

@@ -98,6 +98,8 @@ class _Search:
         self._stopping = True
         while self.thread.is_alive():
             self._solver.stop_search()  # lost if the solver has not begun, so it is repeated
+            if self.thread is threading.current_thread():  # the collector may run in any thread
+                return
             self.thread.join(_POLL)
         self._solver = None  # it holds the callbacks, in a cycle that Python cannot see
 

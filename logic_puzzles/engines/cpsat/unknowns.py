@@ -22,12 +22,12 @@ class Unknowns:
         read = Translation(terms, state)
         read.require(puzzle.safe)
         read.require(puzzle.goal)
-        self._loss = puzzle.loss and read(puzzle.loss)
+        self._loss = read(puzzle.loss) if puzzle.loss else None
         self._wanted = [terms.linear(term) for term in state.values()]
 
     def solve(self) -> None:
         run = self._run
-        loss = self._loss and self._terms.linear(self._loss)
+        loss = self._terms.linear(self._loss) if self._loss else None
         settings = [f"num_workers:{workers(run)}"]
         question = Question(self._model, settings, self._wanted, loss=loss, on_bound=run.prove)
         with closing(solutions(run, question, lambda: run.proved)) as found:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from logic_puzzles.core import expr
 from logic_puzzles.core.budget import Budget
-from logic_puzzles.core.expr import Expr
+from logic_puzzles.core.expr import Expr, Op
 from logic_puzzles.core.puzzle import INT_LIMIT, Fault, Move, Puzzle
 from logic_puzzles.engines.cpsat.model import NO, YES, Model
 from logic_puzzles.engines.cpsat.terms import FEW, Term, Terms, constant, indicator, total
@@ -87,10 +87,16 @@ class Unrolling:
         return max(FEW, len(labels or ()))
 
     def _unknown(self, index: int) -> Term:
-        variable = self.puzzle.variables[index]
-        if variable.hi - variable.lo < self._few(index):
-            return self.terms.choice(range(variable.lo, variable.hi + 1))
-        return self.terms.integer(variable.lo, variable.hi)
+        """A variable of any safe state. The safety rules are often all that bounds an `int`."""
+        variable = self.puzzle.var(index)
+        lo, hi = variable.lo, variable.hi
+        for x in expr.conjuncts(self.puzzle.safe):
+            test = x.args[0] if x.op is Op.NOT else x
+            if test.op is Op.LE and test.args[0] is variable:
+                lo, hi = (lo, min(hi, test.data)) if test is x else (max(lo, test.data + 1), hi)
+        if hi - lo < self._few(index):
+            return self.terms.choice(range(lo, max(lo, hi) + 1))
+        return self.terms.integer(lo, hi)
 
     def _step(self, now: Moment) -> None:
         model, terms = self.model, self.terms
