@@ -24,6 +24,7 @@ CONDITIONS = [
     "x >= 0 and [z, y, 3, y + z][x] == 2",
     "x + y < 0 or [3, 1, 4, 1, 5][x + y] > z",
     "distinct([x + y, y * y, z])",
+    "distinct([x + y, y + x, z])",
     "not distinct([x, y, z])",
     "x > 0 or y > 0",
     "x > 3 and x < 3",

@@ -59,7 +59,12 @@ class Unknowns:
         )
 
     def _search(self, condition: Expr) -> Iterator[Answer]:
-        if not self._possible or condition is FALSE:
+        if not self._possible:
+            return
+        extra = [check for x in expr.conjuncts(condition) for check in self._checks_of(x)]
+        checks = [*self._checks, *extra]
+        # Only a false condition reads no variable. The library would take none to mean all.
+        if not all(check.variables for check in checks):
             return
         if not self._domains:  # the library would say that there is no solution
             yield ()
@@ -67,8 +72,7 @@ class Unknowns:
         problem = Problem(BacktrackingSolver())
         for i, domain in enumerate(self._domains):
             problem.addVariable(i, list(reversed(domain)))  # it tries the last value first
-        extra = [check for x in expr.conjuncts(condition) for check in self._checks_of(x)]
-        for check in (*self._checks, *extra):
+        for check in checks:
             problem.addConstraint(check, check.variables)
         for found in problem.getSolutionIter():
             yield tuple(found[i] for i in range(len(found)))

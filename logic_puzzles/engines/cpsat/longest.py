@@ -4,7 +4,6 @@ That length is the recurrence diameter of Biere, Cimatti, Clarke and Zhu, "Symbo
 without BDDs" (1999). It is a quick proof where moves cannot be undone, or cost too much.
 """
 
-import math
 from time import monotonic
 
 from logic_puzzles.core.run import Run
@@ -21,7 +20,7 @@ class Longest:
         self._length = 1  # of the sequence to look for next
         self._patience = 0.0  # the seconds that were not enough for it
 
-    def within(self, horizon: int, most: int | None, allowance: float = math.inf) -> bool:
+    def within(self, horizon: int, most: int | None, allowance: float) -> bool:
         """Whether it is proved that no longer plan has a loss of `most` or less.
 
         The allowance is in seconds, for all calls together.

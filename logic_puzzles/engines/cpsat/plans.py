@@ -7,10 +7,11 @@ loop leaves a plan with the same end and no higher price.
 from collections.abc import Generator, Iterable, Sequence
 from contextlib import closing
 from itertools import count
+from math import inf
 from time import monotonic
 
 from logic_puzzles.core.puzzle import INT_LIMIT, Answer
-from logic_puzzles.core.run import Run
+from logic_puzzles.core.run import Options, Run
 from logic_puzzles.engines.cpsat.induction import Induction
 from logic_puzzles.engines.cpsat.longest import Longest
 from logic_puzzles.engines.cpsat.model import NO
@@ -31,7 +32,7 @@ class Plans:
         self._unrolling = Unrolling(run.puzzle, run.budget)
         self._cheapest = max(0, min((move.price.lo for move in run.puzzle.moves), default=0))
 
-    def solve(self) -> None:
+    def solve(self, any_will_do: bool = False) -> None:
         run, puzzle = self._run, self._puzzle
         if puzzle.loss and puzzle.loss.lo > -INT_LIMIT:
             run.prove(puzzle.loss.lo)
@@ -44,7 +45,9 @@ class Plans:
             self._raise_fault(lengths, self._wanted())
             if not puzzle.loss:
                 run.prove(lengths.stop * self._cheapest)
-            if run.proved or self._unrolling.moments[-1].reached == NO:
+            if run.proved or (any_will_do and run.best):
+                return
+            if self._unrolling.moments[-1].reached == NO:
                 return
             searched += monotonic() - began
             if longest.within(lengths[-1], self._wanted(), _SHARE * searched + _AT_ONCE):
@@ -55,31 +58,33 @@ class Plans:
 
     def answers(self, loss: int | None) -> Generator[Answer, None, None]:
         """By length, so that no variable is free and each plan is one solution."""
-        run, unrolling = self._run, self._unrolling
-        longest, induction = Longest(run), Induction(run)
-        began = monotonic()
+        if loss is None and not self._has_plan():
+            return
+        longest = Longest(self._run)
         for length in count():
-            unrolling.extend(length)
-            unrolling.forbid_repeats(length)
-            self._raise_fault(range(length, length + 1), loss)
-            last = unrolling.moments[length]
-            needs = [last.reached, last.goal]
-            if loss is not None:
-                needs.append(unrolling.terms.equals(self._loss(range(length, length + 1)), loss))
-            if NO not in needs:
-                yield from solutions(run, self._question([[x] for x in needs], EVERY_SOLUTION))
-            if last.reached == NO or (
-                not self._puzzle.loss and loss is not None and (length + 1) * self._cheapest > loss
-            ):
+            yield from self._of_length(length, loss)
+            if loss is not None and not self._puzzle.loss and (length + 1) * self._cheapest > loss:
                 return
-            if longest.within(length, loss):
+            if longest.within(length, loss, allowance=inf):
                 return
-            if (
-                not run.best
-                and not run.counted
-                and induction.excludes(loss, (monotonic() - began) / 2)
-            ):
-                return
+
+    def _has_plan(self) -> bool:
+        """To prove that there is none can be far quicker than to list them all."""
+        trial = Run(self._puzzle, Options(), self._run.budget)
+        Plans(trial).solve(any_will_do=True)
+        self._run.nodes += trial.nodes
+        return trial.best is not None
+
+    def _of_length(self, length: int, loss: int | None) -> Generator[Answer, None, None]:
+        unrolling, lengths = self._unrolling, range(length, length + 1)
+        unrolling.extend(length)
+        unrolling.forbid_repeats(length)
+        self._raise_fault(lengths, loss)
+        needs = [unrolling.moments[length].reached, unrolling.moments[length].goal]
+        if loss is not None:
+            needs.append(unrolling.terms.equals(self._loss(lengths), loss))
+        if NO not in needs:
+            yield from solutions(self._run, self._question([[x] for x in needs], EVERY_SOLUTION))
 
     def _wanted(self) -> int | None:
         """The highest loss that would be an improvement."""
@@ -102,11 +107,7 @@ class Plans:
         unrolling, linear = self._unrolling, self._unrolling.terms.linear
         wanted = [linear(step.action) for step in unrolling.steps]
         return Question(
-            unrolling.model,
-            [PLAIN, *settings],
-            wanted,
-            clauses,
-            linear(loss) if loss else None,
+            unrolling.model, [PLAIN, *settings], wanted, clauses, linear(loss) if loss else None
         )
 
     def _loss(self, lengths: range) -> Term:
