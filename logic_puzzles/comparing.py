@@ -10,6 +10,8 @@ from logic_puzzles.core.puzzle import Puzzle
 from logic_puzzles.core.result import Comparison, Result
 from logic_puzzles.engines import ENGINES
 
+TIME_LIMIT = 60.0  # seconds for each run, since one engine can be hopeless where another is quick
+
 
 def compare(
     puzzle: Puzzle,
@@ -18,6 +20,7 @@ def compare(
     strategies: Sequence[str] = (),
     all: bool = False,
     optimal: bool = False,
+    time_limit: float | None = None,
     **options: Any,
 ) -> Comparison:
     """Runs each engine that applies, or each of those named, with the limits for each run.
@@ -25,6 +28,7 @@ def compare(
     `strategies` are those of the backtracking engine; naming some leaves out other engines that
     are not named. With `all`, the sets of solutions are compared too.
     """
+    options["time_limit"] = TIME_LIMIT if time_limit is None else time_limit
     width = options.pop("width", None)
     if width is not None and "beam" not in strategies:
         raise PuzzleError("only a beam has a width", hint="name `beam` among the strategies")

@@ -67,6 +67,7 @@ class _Findings:
     def __init__(self) -> None:
         self.best: Solution | None = None
         self.bound: int | None = None
+        self.prover = ""  # the engine that the bound is from
         self.lock = threading.Lock()
 
 
@@ -93,6 +94,10 @@ class Run:
     def bound(self) -> int | None:
         """No answer, apart from those offered, has a lower loss."""
         return self._findings.bound
+
+    @property
+    def prover(self) -> str:
+        return self._findings.prover
 
     def rival(self, engine: str, threads: int) -> Run:
         """A run for another thread, which shares this one's limits, best answer and bound."""
@@ -128,7 +133,8 @@ class Run:
     def prove(self, bound: int) -> None:
         """Records that no answer, apart from those offered, has a lower loss."""
         with self._findings.lock:
-            self._findings.bound = bound if self.bound is None else max(self.bound, bound)
+            if self.bound is None or bound > self.bound:
+                self._findings.bound, self._findings.prover = bound, self.engine
 
     def retract(self) -> None:
         """Forgets the bound, which has turned out to rest on something doubtful."""

@@ -6,6 +6,7 @@ it would have to unroll it does not win. The two share their best answer and the
 
 import threading
 from collections.abc import Iterator
+from math import prod
 
 from logic_puzzles.core.budget import cores
 from logic_puzzles.core.errors import Stopped, Unsupported
@@ -14,40 +15,51 @@ from logic_puzzles.core.run import Run
 from logic_puzzles.engines import backtracking, engine_for
 
 _HEAD_START = 2.0  # seconds
+_MOST_NODES = 2500  # of a route; on larger ones CP-SAT only takes time from the other
 
 
 def solve(run: Run) -> None:
     run.engine = "backtracking"
-    threads = run.options.threads or cores()
-    suits = run.puzzle.never_repeat or not run.puzzle.has_moves
-    if not suits or run.options.strategy != "auto" or run.cutoff:
+    if not _worth_a_race(run):
         backtracking.solve(run)
         return
-    rival = _Rival(run, max(1, threads - 1))
+    rival = _Rival(run, max(1, (run.options.threads or cores()) - 1))
     rival.start()
     try:
         backtracking.solve(run)
-        return
     except (Stopped, Unsupported) as stop:
         if isinstance(stop, Stopped) and stop.reason in ("time_limit", "target"):
             raise
-        run.struggling.set()
-        while rival.is_alive() and not run.proved:
-            run.budget.on_tick()
-            rival.join(0.05)
-        if run.proved and not rival.finished:
-            return
-        if not rival.finished:
-            raise (
-                stop if isinstance(rival.failure, Unsupported) else rival.failure or stop
-            ) from None
-        run.engine, run.strategy, run.notes = "cpsat", rival.own.strategy, rival.own.notes
+        _wait_for(rival, run, stop.with_traceback(None))  # which frees the search's memory
     finally:
         rival.own.budget.cancelled = True
         run.struggling.set()
         rival.join()
         run.budget.cancelled = False
         run.nodes += rival.own.nodes
+    if rival.finished or (run.proved and run.prover == "cpsat"):
+        run.engine, run.strategy = "cpsat", rival.own.strategy
+        run.notes.append("backtracking ran beside it, and they shared answers and bounds")
+
+
+def _worth_a_race(run: Run) -> bool:
+    puzzle = run.puzzle
+    if run.options.strategy != "auto" or run.cutoff or puzzle.estimate:
+        return False
+    sizes = [
+        puzzle.variables[i].hi - puzzle.variables[i].lo + 1 for g in puzzle.never_repeat for i in g
+    ]
+    return not puzzle.has_moves or 1 < prod(sizes) <= _MOST_NODES
+
+
+def _wait_for(rival: "_Rival", run: Run, stop: Exception) -> None:
+    """Lets CP-SAT go on alone, and raises why it was in vain if it is."""
+    run.struggling.set()
+    while rival.is_alive() and not run.proved:
+        run.budget.on_tick()
+        rival.join(0.05)
+    if not (run.proved or rival.finished):
+        raise (stop if isinstance(rival.failure, Unsupported) else rival.failure or stop) from None
 
 
 class _Rival(threading.Thread):

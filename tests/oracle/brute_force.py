@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from itertools import product
+from math import prod
 from types import SimpleNamespace
 
 UNDEFINED = (KeyError, ZeroDivisionError)
@@ -108,6 +109,8 @@ class Twin:
         """From each solution, as its moves or its values, to its value, in rule order."""
         found = {}
         if self.start is None:
+            if prod(len(domain) for _, _, domain in self.slots) > MOST_PATHS * 2:
+                raise TooLarge
             for state in filter(self.safe, self.every_state()):
                 value = self.value(self.objective, state) if self.objective else None
                 if value is not None or not self.objective:

@@ -102,6 +102,10 @@ class Writer:
         forms = "({} + {})", "({} - {})", "({} * {})", "min({}, {})", "max({}, {})"
         return both(self.pick(*forms, "({} or {})", "({} and {})"), a, b)
 
+    def linear(self):
+        terms = [both("{} * {}", same(self.pick(1, 1, 2, -1, -3)), self.atom()) for _ in range(3)]
+        return both("({} + {} + {})", *terms)
+
     def symbol(self, depth):
         if depth > 0 and self.chance(30):
             return both("({} if {} else {})", self.symbol(0), self.condition(0), self.symbol(0))
@@ -139,6 +143,8 @@ class Writer:
         if form == 7 and self.kinds["cell"]:
             return both(self.pick("({} != {})", "({} < {})"), self.cell(depth), self.cell(depth))
         operator = self.pick("==", "!=", "!=", "<", "<=", ">", ">=")
+        if form == 8:
+            return both(f"({{}} {operator} {{}})", self.linear(), same(self.random.randint(-3, 5)))
         return both(f"({{}} {operator} {{}})", self.number(depth - 1), self.number(depth - 1))
 
     def rule(self, write, depth=2):
@@ -154,6 +160,8 @@ class Writer:
         if kind == "number" and self.chance(25):
             values = self.random.sample(range(-4, 6), 3)
             domain = str(values)
+        elif kind == "number" and name == "v0" and keyword == "unknown" and self.chance(15):
+            values, domain = range(-35, 36), "-35..35"
         elif kind in ("flag", "board"):
             values, domain = [False, True], "bool"
         elif kind == "symbol":
@@ -289,6 +297,11 @@ class Writer:
         self.variables("unknown", self.random.randint(0, 3) + self.chance(50))
         for _ in range(self.random.randint(1, 3)):
             self.require("require", self.rule(self.condition, self.pick(1, 2, 3)))
+        if self.chance(30):
+            form = self.pick("{} == {}", "{} <= {}", "{} // {} == 1", "{} % {} == 0", "{} % {} < 0")
+            self.require(
+                "require", self.rule(lambda _: self.risky(both(form, self.linear(), self.atom())))
+            )
         if self.chance(40):
             self.objective(self.rule(self.number))
 
@@ -330,6 +343,9 @@ class Writer:
             gain = both("{}[{}]", same(gains), at)
             effect = self.pick(*["{0} += {1}"] * 6, "{0} = min({0} + {1}, 4)", "{0} = {1} - {0}")
             effects = [both(effect, hp, gain)]
+        if counts := rides and self.chance(40):
+            self.declare_int("n", 0)
+            effects.append(both("{} += 1", n := variable("n")))
         if on_grid:
             self.move("step", [both("{} += d", at), *effects], ("d", "directions", STEPS))
         for i in range(self.pick(0, 0, 1) if on_grid else self.random.randint(2, 4)):
@@ -342,9 +358,17 @@ class Writer:
         self.never_repeat(["at"])
         if rides and self.chance(60):
             self.require("always", both(self.pick("{} > 0", "{} > 0", "{} <= 5", "{} != 2"), hp))
-        self.goal()
-        if rides and self.chance(65):
-            self.objective(self.pick(hp, hp, hp, self.rule(self.number, 1)))
+        if counts and self.chance(60):
+            form = self.pick("{} + {} > 3", "2 - {} + {} <= 3", "{} + 1 >= {}", "{1} <= 4")
+            self.require("always", both(form, hp, n))
+        if rides and self.chance(35):
+            form = f"{{}} {self.pick('==', '>=', '>=', '<')} {self.random.randint(2, 6)}"
+            rules, self.twin.goal = both(form, n if counts and self.chance(50) else hp)
+            self.lines.append(f"goal {rules}")
+        else:
+            self.goal()
+        if rides and self.chance(55):
+            self.objective(self.pick(hp, hp, self.linear(), self.rule(self.number, 1)))
 
     def estimate(self):
         """One that never overestimates, though it may fall by more than a move's price."""

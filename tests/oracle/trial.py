@@ -1,7 +1,8 @@
 """Holds every engine, strategy and tier to the brute force's answers."""
 
 from collections import Counter
-from contextlib import suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from unittest.mock import patch
 
 import logic_puzzles as lp
 from logic_puzzles.engines.backtracking import STRATEGIES
@@ -17,6 +18,29 @@ SETTINGS = [
     {"engine": "cpsat"},
     {"engine": "constraint"},
 ]
+THRESHOLDS = {
+    "backtracking.plans.memo._FIRST_BITS": 2,
+    "backtracking.plans.memo._SMALL_BITMAP": 0,
+    "backtracking.plans.best_first._FIRST_WIDTH": 1,
+    "backtracking.plans.successors._PART": 2,
+    "backtracking.routes.frontier._FIRST_WIDTH": 1,
+    "backtracking.unknowns.counting._FIRST_TRY": 0,
+    "backtracking.unknowns.forms._WIDEST_BASE": 2,
+    "backtracking.unknowns.solving._FIRST_PATIENCE": 2,
+    "constraint.unknowns._ROWS": 4,
+    "cpsat.terms._PAIRS": 4,
+    "cpsat.translation.FEW": 2,
+    "cpsat.unrolling.FEW": 2,
+}
+
+
+@contextmanager
+def _as_if_large():
+    """Lowers the sizes at which engines change their ways, so that small puzzles get there too."""
+    with ExitStack() as stack:
+        for name, value in THRESHOLDS.items():
+            stack.enter_context(patch(f"logic_puzzles.engines.{name}", value))
+        yield
 
 
 def trial(random, settings=SETTINGS):
@@ -28,13 +52,16 @@ def trial(random, settings=SETTINGS):
         assert "is undefined" in error.message and twin.has_a_wrong_rule(), f"{error}\n{text}"
         return Counter(["rightly refused"])
     tally = Counter(["puzzles", "solvable" if expected else "unsolvable"])
+    scale = _as_if_large if random.random() < 0.5 else nullcontext
     for options in settings:
         try:
-            with suppress(lp.Unsupported):
+            with suppress(lp.Unsupported), scale():
                 _compare(puzzle, twin, expected, options)
                 tally[options["engine"]] += 1
         except Exception as error:
-            raise AssertionError(f"{error!r} with {options} on\n{text}") from error
+            raise AssertionError(
+                f"{error!r} with {options}, {scale.__name__}, on\n{text}"
+            ) from error
     return tally
 
 

@@ -11,7 +11,6 @@ from logic_puzzles.engines.backtracking.routes.turns import Method, T, Task
 FRONTIER, BRANCHING, WALKS = "frontier", "branch-and-bound", "best-first"
 _HEAD_START = 1.0  # seconds, for the method that is likely to be the quick one
 _SIDE = 0.15  # the share of the time for a method that is not
-_LARGEST_FOR_RIVAL = 2500  # nodes; beyond, another engine only takes time from the patches
 
 
 def solvers(search: Search) -> list[Method[bool]]:
@@ -27,8 +26,7 @@ def solvers(search: Search) -> list[Method[bool]]:
         return [Method(WALKS, walks.solve(search)), *later]
     if _is_narrow(search):
         return [sweeping, _beside_frontier(search, descending)]
-    if len(search.network.exits) <= _LARGEST_FOR_RIVAL:
-        search.run.struggling.set()
+    search.run.struggling.set()
     # Branch and bound goes first for the sake of its bound at the start.
     return [descending._replace(share=_SIDE), sweeping._replace(delay=_HEAD_START / 2 / _SIDE)]
 
