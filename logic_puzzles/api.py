@@ -22,7 +22,7 @@ class Interrupted(KeyboardInterrupt):
     """Ctrl-C during a search, with the `result` as it stood."""
 
     def __init__(self, result: Result) -> None:
-        super().__init__()
+        super().__init__(result)
         self.result = result
         self.comparison: Comparison | None = None  # from `compare`: the runs up to this one
 
@@ -38,7 +38,11 @@ def parse(text: str, /, **parameters: Any) -> Puzzle:
 
 
 def prepare(text: Text, parameters: Mapping[str, object], budget: Budget | None = None) -> Puzzle:
-    return ground(rulefile.checked(text, budget), parameters, budget)
+    with _within_memory():
+        puzzle = ground(rulefile.checked(text, budget), parameters, budget)
+    values = {p.name: p.value for p in puzzle.source.parameters if p.name in parameters}
+    object.__setattr__(puzzle, "recipe", (prepare, (text, values)))  # which needs no file
+    return puzzle
 
 
 def solve(puzzle: Puzzle, *, all: bool = False, optimal: bool = False, **options: Any) -> Result:

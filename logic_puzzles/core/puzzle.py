@@ -10,7 +10,7 @@ the sum of its prices.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
 from logic_puzzles.core.errors import Place, PuzzleError
@@ -149,6 +149,14 @@ class Puzzle:
     maximize: bool
     estimate: Expr | None  # not negative
     faults: tuple[Fault, ...]  # those of the rules, goal and objective, in any state arrived at
+    # A call that grounds it again. A puzzle derived from it by `replace` rightly has none.
+    recipe: tuple[Any, ...] | None = field(default=None, init=False)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Expressions are too deep to pickle, and must be shared with those that exist already."""
+        if self.recipe is None:
+            raise TypeError("only a puzzle as it was loaded can be pickled")
+        return self.recipe
 
     def __repr__(self) -> str:
         moves = f", {len(self.actions)} moves" if self.has_moves else ""
