@@ -9,14 +9,16 @@ from typing import Any
 
 from logic_puzzles import api
 from logic_puzzles.core.budget import Budget
-from logic_puzzles.core.errors import PuzzleError, Stopped
-from logic_puzzles.core.insight import Explanation
+from logic_puzzles.core.errors import Place, PuzzleError, Stopped
+from logic_puzzles.core.expr import TRUE
+from logic_puzzles.core.insight import DEFINED, Explanation
 from logic_puzzles.core.puzzle import Puzzle, Rule
 from logic_puzzles.core.result import Result, Stats
 from logic_puzzles.core.run import Options, Run
 
 TIME_LIMIT = 60.0
 STATE_LIMIT = 500_000
+_NOWHERE = Place("", 0, 0, "")
 
 
 def explain(
@@ -47,7 +49,11 @@ class Inquiry:
 
     def ask(self, state_limit: int) -> None:
         puzzle, found = self._puzzle, self.found
-        found.result = api.solve(puzzle, time_limit=self._share(2), **self._options)
+        try:
+            found.result = api.solve(puzzle, time_limit=self._share(2), **self._options)
+        except api.Interrupted as interrupted:
+            found.result = interrupted.result
+            raise
         if reason := found.result.stopped_by:
             found.cut_short.append(f"solving it: {Stopped(reason)}")
         if puzzle.has_moves:
@@ -94,28 +100,39 @@ class Inquiry:
         self.found.cures = {}
         for index, rule in enumerate(rules):
             others = rules[:index] + rules[index + 1 :]
-            result = self._without(rule, others, len(rules) - index)
+            result = self._without(rule.name, others, len(rules) - index)
             if result and result.solution:
                 self.found.cures[rule.name] = result.value
 
     def _find_conflict(self) -> None:
         """Drops each rule in turn, for good if the others conflict without it."""
-        rules = kept = self._puzzle.rules
+        puzzle = self._puzzle
+        rules = puzzle.rules
+        if puzzle.goal is not TRUE:  # it goes first, to be named only if it has to be
+            rules = (Rule(DEFINED, puzzle.goal, _NOWHERE), *rules)
+        kept = rules
         for index, rule in enumerate(rules):
             others = tuple(other for other in kept if other is not rule)
-            result = self._without(rule, others, len(rules) - index)
+            result = self._without(rule.name, others, len(rules) - index)
             if result and result.status == "unsolvable":
                 kept = others
         self.found.conflict = [rule.name for rule in kept]
 
-    def _without(self, rule: Rule, others: tuple[Rule, ...], questions: int) -> Result | None:
+    def _relaxed(self, rules: tuple[Rule, ...]) -> Puzzle:
+        """The estimate, and the range of an `int` unknown, may have counted on the other rules."""
+        puzzle = self._puzzle
+        if puzzle.has_moves:
+            return replace(puzzle, rules=rules, estimate=None)
+        if not puzzle.source.reground:
+            return replace(puzzle, rules=rules, goal=TRUE, loss=None)
+        if rules and rules[0].name == DEFINED:
+            raise PuzzleError("the objective holds only for the range that all the rules give")
+        return puzzle.source.reground(rules)
+
+    def _without(self, name: str, others: tuple[Rule, ...], questions: int) -> Result | None:
         """The result with a rule dropped, if it settles whether there is a solution."""
-        with self._asking(f"dropping `{rule.name}`"):
-            puzzle = self._puzzle
-            loss = puzzle.loss if puzzle.has_moves else None
-            # The estimate, and the range of an `int` unknown, may have counted on the rule.
-            relaxed = replace(puzzle, rules=others, loss=loss, estimate=None)
-            relaxed = puzzle.source.reground(others) if puzzle.source.reground else relaxed
+        with self._asking(f"dropping `{name}`"):
+            relaxed = self._relaxed(others)
             result = api.solve(relaxed, time_limit=self._share(questions), **self._options)
             if result.status == "unknown":
                 raise Stopped(result.stopped_by or "a limit")

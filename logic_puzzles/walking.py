@@ -12,7 +12,7 @@ from logic_puzzles.core import expr
 from logic_puzzles.core.errors import PuzzleError, did_you_mean
 from logic_puzzles.core.evaluator import Evaluator, Reading
 from logic_puzzles.core.expr import Expr, Op
-from logic_puzzles.core.insight import Partial
+from logic_puzzles.core.insight import DEFINED, Partial
 from logic_puzzles.core.puzzle import Puzzle, Rule, State
 from logic_puzzles.core.result import Solution
 from logic_puzzles.core.values import literal
@@ -160,7 +160,7 @@ class FillWalk(Walk[tuple[int, int]]):
         self._reads: dict[Expr, set[int]] = {}
         self._watchers: dict[int | None, list[tuple[str, Expr]]] = {}
         rules = [(rule.name, rule.condition) for rule in puzzle.rules]
-        for name, condition in (*rules, ("the objective is defined", puzzle.goal)):
+        for name, condition in (*rules, (DEFINED, puzzle.goal)):
             for part in expr.conjuncts(condition):
                 for x in (part, *(part.args if part.op is Op.DISTINCT else ())):
                     self._reads[x] = expr.reads(x)

@@ -3,6 +3,7 @@ import signal
 from collections import Counter
 from itertools import product
 
+import pytest
 from click.testing import CliRunner
 
 import logic_puzzles as lp
@@ -127,3 +128,22 @@ def test_ctrl_c_leaves_what_is_known(monkeypatch):
 def test_a_conflict_does_not_lean_on_the_range_that_other_rules_gave_an_int():
     rules = "unknown x: int\nrequire a: x >= 0\nrequire b: x <= 5\nrequire c: x >= 7"
     assert lp.explain(lp.parse(rules)).conflict == ["b", "c"]
+
+
+@pytest.mark.parametrize("domain", ["0..3", "int"])
+def test_a_conflict_names_the_objective_only_where_that_is_part_of_it(domain):
+    rules = f"unknown x: {domain}\nrequire a: 0 <= x <= 3\nrequire b: x * x == 0\nminimize 6 // x\n"
+    assert {"the objective is defined", "b"} <= set(lp.explain(lp.parse(rules)).conflict)
+    assert (
+        "the objective is defined"
+        not in lp.explain(lp.parse(rules + "require x * x == 1")).conflict
+    )
+
+
+def test_ctrl_c_in_the_first_search_keeps_its_best(monkeypatch):
+    def interrupted(puzzle, **options):
+        raise lp.Interrupted(lp.solve(puzzle, **options))
+
+    monkeypatch.setattr("logic_puzzles.api.solve", interrupted)
+    outcome = CliRunner().invoke(main, ["explain", "hanoi"])
+    assert outcome.exit_code == 130 and "15 moves" in outcome.stdout

@@ -11,6 +11,7 @@ from logic_puzzles.core.result import Result, as_json
 
 Partial = tuple[int | None, ...]  # a state in which some unknowns have no value yet
 Kind = Literal["start", "move", "refused", "seen", "back", "solution"]
+DEFINED = "the objective is defined"  # the name of a requirement that no line of the file states
 
 
 class Event(NamedTuple):

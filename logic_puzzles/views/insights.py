@@ -6,7 +6,7 @@ from typing import cast
 
 from click import style
 
-from logic_puzzles.core.insight import Event, Explanation
+from logic_puzzles.core.insight import DEFINED, Event, Explanation
 from logic_puzzles.core.puzzle import State
 from logic_puzzles.views import reports, solutions
 from logic_puzzles.views.pictures import Painter
@@ -94,14 +94,14 @@ def _conflict(found: Explanation, width: int) -> Iterator[str]:
     if found.conflict is None:
         return
     puzzle = found.result.puzzle
-    if not found.conflict:
+    if found.conflict == [DEFINED]:
         yield "The objective is undefined, whatever the unknowns are."
         return
     needed = "some may be spare" if found.cut_short else "each is needed for that"
     alone = len(found.conflict) == 1
     yield "This requirement cannot hold:" if alone else f"These cannot all hold, and {needed}:"
-    places = {rule.name: rule.place for rule in puzzle.rules}
-    yield from (word(f"  {places[name]}: {name}") for name in found.conflict)
+    places = {rule.name: f"{rule.place}: " for rule in puzzle.rules}
+    yield from (word(f"  {places.get(name, '')}{name}") for name in found.conflict)
 
 
 def _cut_short(found: Explanation, _: int) -> Iterator[str]:
