@@ -8,7 +8,8 @@ from logic_puzzles.api import Interrupted, solve
 from logic_puzzles.core.errors import PuzzleError, Unsupported
 from logic_puzzles.core.puzzle import Puzzle
 from logic_puzzles.core.result import Comparison, Result
-from logic_puzzles.engines import ENGINES
+from logic_puzzles.core.run import Options
+from logic_puzzles.engines import ENGINES, check_choice
 
 TIME_LIMIT = 60.0  # seconds for each run, since one engine can be hopeless where another is quick
 
@@ -35,6 +36,8 @@ def compare(
     names = engines or (() if strategies else ENGINES)
     runs = [("backtracking", strategy) for strategy in strategies]
     runs += [(name, "auto") for name in names if name != "backtracking" or not strategies]
+    for engine, strategy in runs:  # a slip in the last name must not wait for the other runs
+        check_choice(Options(engine, strategy))
     results: dict[str, Result] = {}
     skipped: dict[str, str] = {}
 

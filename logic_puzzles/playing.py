@@ -7,7 +7,9 @@ from logic_puzzles import api
 from logic_puzzles.core.errors import PuzzleError, Stopped
 from logic_puzzles.core.puzzle import Puzzle
 from logic_puzzles.core.result import Result
+from logic_puzzles.core.run import Options
 from logic_puzzles.core.values import DIRECTIONS
+from logic_puzzles.engines import check_choice
 from logic_puzzles.views.words import plural
 from logic_puzzles.walking import walk_of
 
@@ -18,6 +20,7 @@ class Game:
     """Unlike a plan, a player may come back to a state, unless `never repeat` forbids it."""
 
     def __init__(self, puzzle: Puzzle, **options: Any) -> None:
+        check_choice(Options(**options))
         self.puzzle, self._options = puzzle, options
         self.walk = walk_of(puzzle, revisits=True)
 
@@ -34,6 +37,11 @@ class Game:
             if not walk.advance(choice):
                 found.append(walk.retreat())
         return found
+
+    @property
+    def unlisted(self) -> bool:
+        """Whether the next unknown has values beyond those that `legal` looks through."""
+        return not self.puzzle.has_moves and any(islice(self.walk.choices(), _TRIED, _TRIED + 1))
 
     def enter(self, text: str) -> str | None:
         """Makes the moves that are typed, or the legal move with that number."""

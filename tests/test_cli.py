@@ -160,7 +160,11 @@ def test_a_bug_is_not_taken_for_no_solution(monkeypatch):
 
 
 def test_ctrl_c_in_grounding_still_gives_a_result(monkeypatch):
-    monkeypatch.setattr(api, "prepare", lambda *_: signal.default_int_handler(2, None))
+    def interrupted_once(*_):
+        monkeypatch.undo()
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(api, "ground", interrupted_once)
     code, found = run_json("solve", "missionaries")
     assert (code, found["status"], found["stopped_by"]) == (130, "unknown", "interrupt")
 
@@ -203,3 +207,52 @@ def test_a_terminal_shows_progress_and_ctrl_c_gives_the_result(rules):
     rest = child.read()
     assert "unknown" in rest and "interrupt" in rest and "\x1b" not in rest
     assert child.wait() == 130
+
+
+@pytest.mark.parametrize("option", ["--html", "--trace-file"])
+def test_no_output_is_written_over_an_input(rules, tmp_path, option):
+    model, level = rules("unknown x: 0..1"), tmp_path / "level.xsb"
+    level.write_text("#####\n#@$.#\n#####\n")
+    (tmp_path / "link").symlink_to(model)
+    for arguments in (
+        (model, option, model),
+        (model, option, tmp_path / "link"),
+        ("sokoban", "--set", f"level=@{level}", option, level),
+        ("sokoban", "--set", f"level=@{level}:1", option, level),
+        (model, "--html", tmp_path / "out", "--trace-file", tmp_path / "out"),
+    ):
+        outcome = run("solve", *arguments)
+        assert outcome.exit_code == 2 and "another file" in outcome.stderr
+    assert (tmp_path / "link").read_text() == "unknown x: 0..1" and "@" in level.read_text()
+    assert [run("solve", model, option, tmp_path / "out").exit_code for _ in "12"] == [0, 0]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "check missionaries @~nobody-of-that-name/plan",
+        f"solve missionaries --strategy beam --width {10**30}",
+        f"solve swamp --engine cpsat --threads {10**30}",
+        "play missionaries --engine nonesuch",
+        "sweep missionaries --vary n=1,2 --vary n=3",
+        "sweep missionaries --vary n=1,2 --count --compare",
+    ],
+)
+def test_odd_options_are_bad_input(line):
+    assert run(*line.split()).exit_code == 2
+
+
+def test_a_slip_in_a_picture_costs_no_command_its_answer(rules, tmp_path):
+    walk = "state p: [(0, 0), (0, 1)] = (0, 0)\nmove go: p = (0, 1)\ngoal p == (0, 1)\n"
+    model = rules(walk + 'draw {"a": 1 // 0}\n')
+    assert run("solve", model, "--html", tmp_path / "page.html").exit_code == 0
+    assert "Solved" in run("play", model, input="go\n").stdout
+    assert (
+        "nearest miss"
+        in run("explain", rules(walk + 'always p != (0, 1)\ndraw {"a": 1 // 0}')).stdout
+    )
+
+
+def test_play_claims_no_dead_end_among_values_that_it_did_not_try(rules):
+    outcome = run("play", rules("unknown x: 0..9999\nrequire x == 5000"), input=b"\xff\n5000\n")
+    assert "No move is left" not in outcome.stdout and "Solved" in outcome.stdout

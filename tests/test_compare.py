@@ -42,3 +42,9 @@ def test_a_false_claim_is_a_disagreement(monkeypatch, lie):
 
     monkeypatch.setattr(comparing, "solve", solve)
     assert not lp.compare(lp.load("missionaries"), strategies=["dfs", "memo"], all=True).agree
+
+
+def test_a_misspelt_name_is_refused_before_any_run(monkeypatch):
+    monkeypatch.delattr(comparing, "solve")
+    with pytest.raises(lp.PuzzleError, match="no engine `cspat`"):
+        lp.compare(lp.load("missionaries"), engines=["backtracking", "cspat"])

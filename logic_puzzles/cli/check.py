@@ -1,5 +1,6 @@
 """`logic-puzzles check`."""
 
+import os
 from pathlib import Path
 
 import click
@@ -21,7 +22,7 @@ def command(model: str, settings: options.Settings, plan: tuple[str, ...], as_js
     string of arrows or of RLDU does too.
     """
     text = " ".join(plan)
-    moves = Path(text[1:]).expanduser() if text.startswith("@") else text
+    moves = Path(os.path.expanduser(text[1:])) if text.startswith("@") else text
     verdict = api.check(options.load(model, settings), moves)
     if as_json:
         console.show_json(verdict._asdict())

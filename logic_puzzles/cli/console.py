@@ -41,11 +41,18 @@ def exit_for(result: Result) -> Exit:
 
 
 def prepare_streams() -> None:
-    """Lets a terminal that lacks a character show the nearest that it has."""
+    """Lets a terminal that lacks a character show the nearest that it has, and send any bytes."""
     codecs.register_error("nearest", _nearest)
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="nearest")
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(errors="replace")
+
+
+def allow_long_numbers() -> None:
+    """A count may have more digits than Python cares to print. Call it once all input is read."""
+    sys.set_int_max_str_digits(0)
 
 
 def _nearest(error: UnicodeError) -> tuple[str, int]:

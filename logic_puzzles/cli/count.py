@@ -1,6 +1,5 @@
 """`logic-puzzles count`."""
 
-import sys
 from typing import Any
 
 import click
@@ -35,7 +34,7 @@ def command(
             stopped_by = "interrupt"
     result = run.result(False) if run else options.unstarted(stopped_by, budget, chosen.engine)
     at_least = count or (run.counted if run else 0)
-    sys.set_int_max_str_digits(0)  # a count may have more digits than Python cares to print
+    console.allow_long_numbers()
     if as_json:
         facts = {"count": count, "complete": count is not None, "at_least": at_least}
         how = {key: result.to_json()[key] for key in ("engine", "strategy", "notes", "stats")}

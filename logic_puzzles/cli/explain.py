@@ -43,6 +43,7 @@ def command(
             found = Explanation(options.unstarted(stop.reason, budget), [f"reading it: {stop}"])
         else:
             found = _ask(inquiry, state_limit)
+    console.allow_long_numbers()
     if as_json:
         console.show_json(found.to_json())
     else:

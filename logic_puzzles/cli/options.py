@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Callable, Mapping
-from typing import Any, TypeVar, cast, get_args
+from typing import Any, TypeVar, get_args
 
 import click
 
@@ -10,8 +10,8 @@ from logic_puzzles import api
 from logic_puzzles.core.budget import Budget
 from logic_puzzles.core.errors import Stopped
 from logic_puzzles.core.puzzle import Puzzle
-from logic_puzzles.core.result import Result, Stats
-from logic_puzzles.core.run import Tier
+from logic_puzzles.core.result import Result
+from logic_puzzles.core.run import Options, Run, Tier
 from logic_puzzles.engines import ENGINES
 from logic_puzzles.engines.backtracking import STRATEGIES
 from logic_puzzles.language import rulefile
@@ -30,7 +30,7 @@ def together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
     return decorate
 
 
-def read_settings(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> Settings:
+def read_settings(_: click.Context, option: click.Parameter, given: tuple[str, ...]) -> Settings:
     """The values of an option that is written NAME=VALUE."""
     settings = {}
     for setting in given:
@@ -38,6 +38,8 @@ def read_settings(_: click.Context, __: click.Parameter, given: tuple[str, ...])
         name = unicodedata.normalize("NFC", name.strip())
         if not (name and equals):
             raise click.BadParameter(f"write NAME=VALUE or NAME=@FILE, not {setting!r}")
+        if name in settings and option.name == "vary":  # a later --set just wins
+            raise click.BadParameter(f"{name!r} is varied twice: give all its values at once")
         settings[name] = Typed(value)
     return settings
 
@@ -89,12 +91,10 @@ def load(model: str, settings: Settings, budget: Budget | None = None) -> Puzzle
         return api.prepare(rulefile.find(model), settings, budget)
     except KeyboardInterrupt:
         raise Stopped("interrupt") from None
-    except MemoryError:
-        raise Stopped("memory_limit") from None
 
 
 def unstarted(stopped_by: str | None, budget: Budget, engine: str = "auto") -> Result:
-    """The result of a run that was stopped before it had its puzzle."""
-    no_puzzle = cast(Puzzle, None)  # only a solution or a bound is read through the puzzle
-    stats, notes = Stats(budget.elapsed, 0), ["the search had not begun"]
-    return Result(no_puzzle, "unknown", [], None, engine, "auto", stopped_by, stats, notes)
+    """The result of a run that was stopped before it had its puzzle. An empty one stands in."""
+    run = Run(api.parse("goal False"), Options(engine=engine), budget)
+    run.notes.append("the search had not begun")
+    return run.result(complete=False, stopped_by=stopped_by)

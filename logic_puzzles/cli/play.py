@@ -83,6 +83,7 @@ def _position(game: Game, painter: Painter) -> str:
     if game.puzzle.has_moves:
         legal = [f"{number}: {label}" for number, label in enumerate(legal, 1)]
     more = [f"and {len(legal) - _OFFERED} more"] * (len(legal) > _OFFERED)
+    more = ["(higher values have not been tried)"] if game.unlisted and not more else more
     listing = flow([*legal[:_OFFERED], *more], width, "   ") or "No move is left: undo."
     return "\n".join([*lines, listing])
 

@@ -1,5 +1,6 @@
 """`logic-puzzles solve`."""
 
+import os
 import sys
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -15,6 +16,7 @@ from logic_puzzles.cli.printers import JsonPrinter, Printer, TextPrinter
 from logic_puzzles.core.errors import Stopped
 from logic_puzzles.core.result import Result, Solution
 from logic_puzzles.core.run import Options, Run
+from logic_puzzles.language import rulefile
 
 
 def _in_a_folder(_: click.Context, __: click.Parameter, path: Path | None) -> Path | None:
@@ -22,6 +24,24 @@ def _in_a_folder(_: click.Context, __: click.Parameter, path: Path | None) -> Pa
     if path and not path.parent.is_dir():
         raise click.BadParameter(f"there is no folder {click.format_filename(path.parent)!r}")
     return path
+
+
+def _spare_inputs(model: str, settings: options.Settings, *outputs: Path | None) -> None:
+    """Refuses to write over a file that the command reads, or to write one file twice."""
+    named = [os.path.expanduser(v.text[1:]) for v in settings.values() if v.text.startswith("@")]
+    own = str(rulefile.bundled().get(model, model))
+    taken = [own, *named, *(name.rpartition(":")[0] for name in named)]  # as in FILE:N
+    for path in filter(None, outputs):
+        if any(_same_file(str(path), other) for other in taken):
+            name = click.format_filename(path)
+            raise click.UsageError(f"this command uses {name!r} already: write to another file")
+        taken.append(str(path))
+
+
+def _same_file(a: str, b: str) -> bool:
+    if os.path.exists(a) and os.path.exists(b):
+        return os.path.isfile(a) and os.path.samefile(a, b)
+    return os.path.realpath(a) == os.path.realpath(b)
 
 
 _OUTPUT: dict[str, Any] = {
@@ -65,6 +85,8 @@ def command(
     """Find the best solution, or prove that there is none."""
     if pause and not every:
         raise click.UsageError("--pause waits between solutions, so it needs --all")
+    if html or trace_file:
+        _spare_inputs(model, settings, html, trace_file)
     printer, progress = (JsonPrinter if as_json else TextPrinter)(every), console.Progress()
     chosen, budget = Options(**given, **progress.hooks), options.budget_of(given)
     try:

@@ -15,6 +15,7 @@ from logic_puzzles.core.puzzle import Answer, Puzzle
 from logic_puzzles.core.result import Result, Solution, Stats, Status
 
 Tier = Literal["auto", "interpreter", "native"]
+_MOST = {"threads": 1024, "width": 10**12}
 
 
 @dataclass(frozen=True)
@@ -34,9 +35,9 @@ class Options:
     notify: Callable[[str], None] | None = None  # called with news, such as a one-off delay
 
     def __post_init__(self) -> None:
-        for name, number in ("threads", self.threads), ("width", self.width):
-            if number is not None and number < 1:
-                raise PuzzleError(f"the {name} must be 1 or more, not {number}")
+        for name, most in _MOST.items():
+            if (number := getattr(self, name)) is not None and not 1 <= number <= most:
+                raise PuzzleError(f"the {name} must be from 1 to {most:,}, not {number}")
         if self.tier not in get_args(Tier):
             raise PuzzleError(
                 f"there is no tier `{self.tier}`", hint=f"choose from {get_args(Tier)}"

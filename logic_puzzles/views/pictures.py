@@ -93,7 +93,10 @@ class Painter:
     def _is_drawn(self, state: State) -> bool:
         """Whether there is a `draw` line, which only drawing some state can tell."""
         if self._drawn is None:
-            self._drawn = self.puzzle.source.drawing(state, state) is not None
+            try:
+                self._drawn = self.puzzle.source.drawing(state, state) is not None
+            except PuzzleError:
+                self._drawn = True
         return self._drawn
 
     def variables(self, state: Partial, but: Collection[str] = ()) -> Columns:
