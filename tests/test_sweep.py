@@ -13,6 +13,7 @@ from click.testing import CliRunner
 
 import logic_puzzles as lp
 from logic_puzzles.cli import main
+from logic_puzzles.sweeping.instance import work_out
 from logic_puzzles.sweeping.workers import Workers
 
 # The fewest crossings for n = 1 to 6 with two and with three seats (OEIS A356480 has the last).
@@ -155,3 +156,42 @@ def test_on_a_dask_cluster_with_a_worker_killed_midway(tmp_path):
     assert sorted((int(r["n"]), int(r["value"])) for r in saved(out)) == [
         (n, n) for n in range(1, 151)
     ]
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.jsonl"])
+def test_it_neither_deletes_nor_believes_what_was_typed_into_its_file(tmp_path, name):
+    out = tmp_path / name
+    lp.sweep("missionaries", {"n": [2, 3]}, out=out)
+    whole = out.read_text()
+    for edited in (
+        whole + "my note",
+        whole + "3, the hard one",
+        whole.replace("optimal", "great"),
+        whole.replace(",11,", ",1.1E+01,").replace(": 11,", ': "eleven",'),
+    ):
+        out.write_text(edited)
+        with pytest.raises(lp.PuzzleError, match="left as it is"):
+            lp.sweep("missionaries", {"n": [2, 3]}, out=out)
+        assert out.read_text() == edited
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.jsonl"])
+def test_a_count_of_thousands_of_digits_is_saved_read_and_printed(tmp_path, name):
+    rules = tmp_path / "digits.rules"
+    rules.write_text("param n = 1\nstate i: 0..n = 0\nmove go(k in 0..9): i += 1\ngoal i == n")
+    command = [sys.executable, "-m", "logic_puzzles", "sweep", rules, "--vary", "n=4400"]
+    command += ["--count", "--optimal", "--out", tmp_path / name]
+    for _ in "first", "resumed":
+        assert "1" + "0" * 4400 in subprocess.check_output(command, text=True)
+
+
+def test_ctrl_c_prints_the_rows_so_far(monkeypatch):
+    def until_the_fourth(instance):
+        if instance.parameters == {"n": 2, "seats": 3}:
+            raise KeyboardInterrupt
+        return work_out(instance)
+
+    monkeypatch.setattr("logic_puzzles.sweeping.work_out", until_the_fourth)
+    ran = CliRunner().invoke(main, "sweep missionaries --vary n=1,2 --vary seats=2,3")
+    assert ran.exit_code == 130
+    assert [line.split() for line in ran.stdout.split("\n")[2:4]] == [["2", "1", "5"], ["3", "1"]]

@@ -8,7 +8,8 @@ import click
 
 from logic_puzzles.cli import console, options
 from logic_puzzles.cli.console import Exit
-from logic_puzzles.sweeping import column_of, sweep
+from logic_puzzles.sweeping import SweepInterrupted, column_of, sweep
+from logic_puzzles.sweeping.instance import Mode
 from logic_puzzles.views import sweeps
 
 
@@ -22,8 +23,8 @@ from logic_puzzles.views import sweeps
     callback=options.read_settings,
     help="Such as n=1..10, n=2,3,5 or level=@FILE for every grid of a collection.",
 )
-@click.option("--count", "mode", flag_value="count", help="Count the solutions of each instance.")
-@click.option("--compare", "mode", flag_value="compare", help="Compare the engines on each.")
+@click.option("--count", is_flag=True, help="Count the solutions of each instance.")
+@click.option("--compare", is_flag=True, help="Compare the engines on each.")
 @click.option("--jobs", type=int, default=1, metavar="N", help="Use so many processes.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 @click.option("--out", metavar="FILE", help="Save rows to a .csv or .jsonl file, or go on with it.")
@@ -35,11 +36,16 @@ def command(
     model: str,
     settings: options.Settings,
     vary: options.Settings,
-    mode: Any,
+    count: bool,
+    compare: bool,
     as_json: bool,
     **given: Any,
 ) -> Exit:
     """Solve, count or compare every combination of some parameters. The limits are for each."""
+    if count and compare:
+        raise click.UsageError("give --count or --compare, not both")
+    mode: Mode = "count" if count else "compare" if compare else "solve"
+    interrupted = False
     with ExitStack() as stack:
         bars: list[Any] = []
 
@@ -52,11 +58,17 @@ def command(
                 bars.append(stack.enter_context(bar))
             bars[0].update(done - bars[0].pos)
 
-        rows = sweep(model, vary, fixed=settings, mode=mode or "solve", progress=progress, **given)
+        try:
+            rows = sweep(model, vary, fixed=settings, mode=mode, progress=progress, **given)
+        except SweepInterrupted as stop:
+            rows, interrupted = stop.rows, True
+    console.allow_long_numbers()
     if as_json:
         console.show_json({"rows": rows})
-    else:
+    elif rows:
         console.show(sweeps.overview(rows, list(map(column_of, vary)), saved=bool(given["out"])))
+    if interrupted:
+        raise KeyboardInterrupt
     statuses = {row["status"] for row in rows}
     return (
         Exit.NO if "disagree" in statuses else Exit.BAD_INPUT if statuses == {"error"} else Exit.OK

@@ -26,6 +26,14 @@ _OWN_COLUMNS = (*Outcome._fields, "instance", "sweep")
 _NO_BEARING = ("threads", "tier", "notify", "progress")  # options that do not change an answer
 
 
+class SweepInterrupted(KeyboardInterrupt):
+    """Ctrl-C during a sweep, with the `rows` of the instances that had ended."""
+
+    def __init__(self, rows: list[Row]) -> None:
+        super().__init__()
+        self.rows = rows
+
+
 def sweep(
     model: str | PathLike[str],
     vary: Mapping[str, Any],
@@ -54,23 +62,28 @@ def sweep(
         raise PuzzleError("give one of: a number of jobs from 1 up, an executor, a scheduler")
     plan = _Plan(model, vary, fixed or {}, mode, optimal, options)
     with ExitStack() as stack:
-        file = out and stack.enter_context(ResultsFile(out, plan.columns, plan.identity))
-        rows = plan.restored(file.earlier) if file else {}
+        file = None
+        if out is not None:
+            file = stack.enter_context(ResultsFile(out, plan.columns, plan.identity, plan.labels))
+        ended = dict(file.earlier) if file else {}
         if scheduler:
             executor = stack.enter_context(dask_executor(scheduler))
         elif jobs > 1:
             executor = stack.enter_context(Workers(jobs))
             options = {"memory_limit": Budget().room() / MEGABYTE / jobs} | _given(options)
         options = ({"threads": 1} if executor else {}) | _given(options)
-        waiting = ((n, i) for n, i in plan.instances(options) if n not in rows)
+        waiting = ((n, i) for n, i in plan.instances(options) if n not in ended)
         ending = outcomes(waiting, executor) if executor else ((n, work_out(i)) for n, i in waiting)
-        for number, outcome in stack.enter_context(closing(ending)):
-            rows[number] = plan.row(number, outcome)
-            if file:
-                file.add(rows[number])
-            if progress:
-                progress(len(rows), plan.size)
-    return [rows[number] for number in sorted(rows)]
+        try:
+            for number, outcome in stack.enter_context(closing(ending)):
+                ended[number] = outcome
+                if file:
+                    file.add(plan.row(number, outcome))
+                if progress:
+                    progress(len(ended), plan.size)
+        except KeyboardInterrupt:
+            raise SweepInterrupted(plan.rows(ended)) from None
+    return plan.rows(ended)
 
 
 def column_of(parameter: str) -> str:
@@ -116,6 +129,7 @@ class _Plan:
         if self.size > limits.ITEMS:
             raise limits.exceeded("the instances of a sweep", limits.ITEMS)
         self._choices: list[tuple[Variant, ...]] = list(product(*self._varied.values()))
+        self.labels = [[variant.label for variant in choice] for choice in self._choices]
         self.columns = [*map(column_of, vary), *_OWN_COLUMNS]
         facts = (
             self._text.content,
@@ -131,16 +145,10 @@ class _Plan:
             yield number, Instance(self._text, parameters, self._mode, self._optimal, options)
 
     def row(self, number: int, outcome: Outcome) -> Row:
-        labels = [variant.label for variant in self._choices[number - 1]]
-        return dict(zip(self.columns, (*labels, *outcome, number, self.identity)))
+        return dict(zip(self.columns, (*self.labels[number - 1], *outcome, number, self.identity)))
 
-    def restored(self, saved: Mapping[int, Row]) -> dict[int, Row]:
-        """Saved rows with their labels as they were before a file made them text."""
-        return {
-            number: self.row(number, Outcome(*(row[field] for field in Outcome._fields)))
-            for number, row in saved.items()
-            if 1 <= number <= self.size
-        }
+    def rows(self, ended: Mapping[int, Outcome]) -> list[Row]:
+        return [self.row(number, ended[number]) for number in sorted(ended)]
 
 
 def _essence(value: object) -> str:

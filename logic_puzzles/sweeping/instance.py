@@ -12,7 +12,7 @@ from logic_puzzles.core.run import Options, Run
 from logic_puzzles.language.text import Text
 
 Mode = Literal["solve", "count", "compare"]
-_STRONGEST_FIRST = ("optimal", "unsolvable", "solved", "unknown")
+STATUSES = ("optimal", "unsolvable", "solved", "unknown", "error", "disagree")  # strongest first
 
 
 class Instance(NamedTuple):
@@ -24,7 +24,7 @@ class Instance(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    status: str  # as a result's, or `error`, or `disagree`
+    status: str  # one of `STATUSES`
     value: int | None = None  # in a sweep that counts, the count
     engine: str = ""
     seconds: float = 0.0
@@ -65,7 +65,7 @@ def _compared(puzzle: Puzzle, options: Mapping[str, Any]) -> Outcome:
         return Outcome("disagree", None, engines, detail="; ".join(comparison.conflicts))
     best = min(
         comparison.results,
-        key=lambda r: (_STRONGEST_FIRST.index(r.status), r.puzzle.value(r.value or 0)),
+        key=lambda r: (STATUSES.index(r.status), r.puzzle.value(r.value or 0)),
     )
     stops = [f"{r.engine} {Stopped(r.stopped_by)}" for r in comparison.results if r.stopped_by]
-    return Outcome(best.status, best.value, engines, detail="; ".join(stops))
+    return Outcome(best.status, best.value, engines, detail="; ".join([*stops, *best.notes]))

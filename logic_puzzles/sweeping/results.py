@@ -9,30 +9,50 @@ from __future__ import annotations
 import csv
 import io
 import json
+import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from logic_puzzles.core.errors import Place, PuzzleError, printable
 from logic_puzzles.language.text import Text
+from logic_puzzles.sweeping.instance import STATUSES, Outcome
 
 Row = dict[str, Any]
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+_KINDS: dict[str, Any] = {
+    "value": int | None,
+    "engine": str,
+    "seconds": int | float,
+    "detail": str,
+    "instance": int,
+}
 
 
 class ResultsFile:
-    """Appends rows after those in `earlier`. Nothing is written unless the file is this sweep's."""
+    """Appends rows after those in `earlier`. Nothing is written unless the file is this sweep's.
 
-    def __init__(self, path: str | PathLike[str], columns: Sequence[str], identity: str) -> None:
-        self._path, self._columns, self._identity = Path(path), list(columns), identity
+    `labels` are the first cells of each instance's row.
+    """
+
+    def __init__(
+        self,
+        path: str | PathLike[str],
+        columns: Sequence[str],
+        identity: str,
+        labels: Sequence[Sequence[int | str]],
+    ) -> None:
+        self._path, self._columns = Path(path), list(columns)
+        self._identity, self._labels = identity, labels
         if self._path.suffix.lower() not in (".csv", ".jsonl"):
             raise PuzzleError(
                 f"cannot write results to {path}", hint="end its name in .csv or .jsonl"
             )
         self._is_csv = self._path.suffix.lower() == ".csv"
-        self.earlier: dict[int, Row] = {}
+        self.earlier: dict[int, Outcome] = {}
 
     def __enter__(self) -> ResultsFile:
         try:
@@ -51,8 +71,15 @@ class ResultsFile:
         self._file.close()
 
     def add(self, row: Row) -> None:
-        values = [row[column] for column in self._columns]
-        self._write(_csv_line(values) if self._is_csv else json.dumps(row))
+        self._write(self._line(row.values()))
+
+    def _line(self, values: Iterable[object]) -> str:
+        """A row, or its first cells. Unlike an int, a Decimal may have any number of digits."""
+        cells = [Decimal(value) if type(value) is int else value for value in values]
+        if self._is_csv:
+            return _csv_line(cells)
+        texts = (str(cell) if isinstance(cell, Decimal) else json.dumps(cell) for cell in cells)
+        return "{" + ", ".join(f"{json.dumps(k)}: {v}" for k, v in zip(self._columns, texts)) + "}"
 
     def _write(self, line: str) -> None:
         self._file.write(line.encode() + b"\n")
@@ -71,49 +98,77 @@ class ResultsFile:
         self._file.seek(0)
         content = self._file.read()
         *lines, last = Text(content.decode("utf-8-sig", "replace"), str(self._path)).lines()
-        lines = [line for line in lines if line.text.strip()]
-        if (
-            self._is_csv
-            and lines
-            and lines[0].text.strip().replace('"', "") != _csv_line(self._columns)
-        ):
+        lines = [line for line in lines if line.text.strip(", \t\r")]  # a spreadsheet's blanks too
+        if self._is_csv and lines and _cells(lines[0].text) != self._columns:
             raise self._foreign(lines[0])
         for line in lines[self._is_csv :]:
             self._keep(line)
-        if last.text.strip() and self._parse(last.text):
+        if (lines or not self._is_csv) and self._parse(last.text):
             self._keep(last)
             self._write("")
-        elif lines or not last.text.strip():
-            self._file.truncate(content.rfind(b"\n") + 1)  # a row that a kill cut short
+        elif not last.text.strip() or (lines and self._is_torn(last.text)):
+            self._file.truncate(content.rfind(b"\n") + 1)
         else:
             raise self._foreign(last)
         if self._is_csv and not lines:
             self._write(_csv_line(self._columns))
 
+    def _is_torn(self, text: str) -> bool:
+        """Whether it is how one of this sweep's rows begins, so that a kill may have left it."""
+        text = text.removesuffix("\ufffd")
+        openings = (
+            self._line([*labels, status]).removesuffix("}")
+            for labels in self._labels
+            for status in STATUSES
+        )
+        return any(text.startswith(opening[: len(text)]) for opening in openings)
+
     def _keep(self, line: Place) -> None:
         row = self._parse(line.text)
-        if row is None or row["sweep"] != self._identity:
+        if row is None:
             raise self._foreign(line)
-        self.earlier[row["instance"]] = row
+        if row["sweep"] != self._identity:
+            raise self._foreign(line, "give the same rules, values and options as before")
+        self.earlier[row["instance"]] = Outcome(*(row[field] for field in Outcome._fields))
 
     def _parse(self, line: str) -> Row | None:
+        """None unless it is a whole row, as a sweep with these columns writes them."""
         row: Row
         try:
             if self._is_csv:
-                row = dict(zip(self._columns, next(csv.reader([line], strict=True)), strict=True))
-                row["value"] = int(row["value"]) if row["value"] else None
+                row = dict(zip(self._columns, _cells(line), strict=True))
+                row["value"] = _integer(row["value"]) if row["value"] else None
                 row["seconds"], row["instance"] = float(row["seconds"]), int(row["instance"])
             else:
-                row = json.loads(line)
-            complete = list(row) == self._columns and len(row["sweep"]) == len(self._identity)
-        except (ValueError, TypeError, csv.Error):
+                row = json.loads(line, parse_int=_integer)
+            sound = (
+                sorted(row) == sorted(self._columns)
+                and all(isinstance(row[column], kind) for column, kind in _KINDS.items())
+                and row["status"] in STATUSES
+                and 1 <= row["instance"] <= len(self._labels)
+                and len(row["sweep"]) == len(self._identity)
+            )
+        except (ValueError, TypeError, RecursionError):
             return None
-        return row if complete else None
+        return row if sound else None
 
-    def _foreign(self, line: Place) -> PuzzleError:
+    def _foreign(self, line: Place, cure: str = "undo any edits to it") -> PuzzleError:
         message = "this file holds something other than this sweep's results, and is left as it is"
-        hint = "choose another file; to go on with a sweep, give the same rules, values and options"
+        hint = f"choose another file; to go on with a sweep, {cure}"
         return PuzzleError(message, line, hint)
+
+
+def _cells(line: str) -> list[str]:
+    try:
+        return [cell.strip() for cell in next(csv.reader([line], strict=True))]
+    except csv.Error:
+        return []
+
+
+def _integer(text: str) -> int:
+    if not re.fullmatch("-?[0-9]+", text):  # a spreadsheet's 2.86E+09 has lost digits
+        raise ValueError(text)
+    return int(Decimal(text))
 
 
 def _csv_line(values: Sequence[object]) -> str:

@@ -14,7 +14,8 @@ _MOST_COLUMNS = 25
 def overview(rows: Sequence[Row], varied: Sequence[str], saved: bool) -> str:
     """Two parameters as a grid of values, others as a list; then what went wrong, and a tally."""
     parts = []
-    if len(varied) == 2 and len({row[varied[0]] for row in rows}) <= _MOST_COLUMNS:
+    sizes = [len({row[name] for row in rows}) for name in varied]
+    if len(sizes) == 2 and sizes[0] <= _MOST_COLUMNS and (not saved or sizes[1] <= _MOST_ROWS):
         parts.append(_grid(rows, *varied))
     elif not saved or len(rows) <= _MOST_ROWS:
         columns = [*varied, "status", "value", "engine"]
@@ -38,7 +39,7 @@ def overview(rows: Sequence[Row], varied: Sequence[str], saved: bool) -> str:
 def _grid(rows: Sequence[Row], across: str, down: str) -> str:
     cells = {(row[across], row[down]): _answer(row) for row in rows}
     columns, lines = (list(dict.fromkeys(labels)) for labels in zip(*cells))
-    body = [[_cell(line), *(cells[column, line] for column in columns)] for line in lines]
+    body = [[_cell(line), *(cells.get((column, line), "") for column in columns)] for line in lines]
     return table([f"{down} \\ {across}", *map(word, columns)], body)
 
 
