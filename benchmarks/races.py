@@ -12,7 +12,7 @@ from benchmarks import instances
 from benchmarks.measure import PEERS, Entry, compiled, ours, peer
 
 # The first seeds whose boards take the C program from 1 to 10 seconds.
-_FIFTEEN_SEEDS = (1,)
+_FIFTEEN_SEEDS = (1, 2, 4, 6, 14)
 _FRAME_STEWART = {11: 65, 12: 81}  # OEIS A007664
 
 

@@ -70,11 +70,11 @@ def count(puzzle: Puzzle, *, optimal: bool = False, **options: Any) -> int:
     return tally(Run(puzzle, Options(**options)), optimal)
 
 
-def check(puzzle: Puzzle, moves: Plan) -> Check:
+def check(puzzle: Puzzle, moves: Plan | Solution) -> Check:
     """Plays a plan through, and names the step and the rule at which it fails."""
     if not puzzle.has_moves:
         raise PuzzleError(f"{puzzle.source.name} has no moves, so it has no plan to check")
-    plan = read_plan(puzzle, moves)
+    plan = read_plan(puzzle, moves.moves if isinstance(moves, Solution) else moves)
     evaluator = Evaluator(puzzle)
     replay = evaluator.replay(tuple(move if isinstance(move, int) else -1 for move in plan))
     if replay.reason is None:

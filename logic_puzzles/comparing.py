@@ -33,6 +33,7 @@ def compare(
     width = options.pop("width", None)
     if width is not None and "beam" not in strategies:
         raise PuzzleError("only a beam has a width", hint="name `beam` among the strategies")
+    engines, strategies = ([x] if isinstance(x, str) else x for x in (engines, strategies))
     names = engines or (() if strategies else ENGINES)
     runs = [("backtracking", strategy) for strategy in strategies]
     runs += [(name, "auto") for name in names if name != "backtracking" or not strategies]

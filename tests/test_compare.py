@@ -48,3 +48,11 @@ def test_a_misspelt_name_is_refused_before_any_run(monkeypatch):
     monkeypatch.delattr(comparing, "solve")
     with pytest.raises(lp.PuzzleError, match="no engine `cspat`"):
         lp.compare(lp.load("missionaries"), engines=["backtracking", "cspat"])
+
+
+def test_natural_ways_to_call_work_or_say_what_to_do():
+    puzzle = lp.load("bridge")
+    (result,) = lp.compare(puzzle, engines="cpsat").results
+    assert lp.check(puzzle, result.solution).value == 17
+    with pytest.raises(lp.PuzzleError, match="`load`"):
+        lp.solve("bridge")

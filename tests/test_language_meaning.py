@@ -350,3 +350,13 @@ require floor(x)"""
         judge = Evaluator(lp.parse(rules, top=top, least=least)).judge
         found = [x for x in range(top + 1) if judge((x,)).is_goal]
         assert found == [x for x in range(least, top + 1) if x != 1]
+
+
+def test_sets_are_conditions_and_python_constructors_work():
+    rules = """
+        let worth = dict(zip("ab", [2, 3]))
+        state held: subsets("ab", 0..2) = set()
+        move take(k in "ab") when {k} - held cost worth[k]: held |= {k}
+        goal bool(held) and len(held) == 2 and list() == []
+    """
+    assert lp.solve(lp.parse(rules)).value == 5

@@ -74,6 +74,10 @@ class _Findings:
 
 class Run:
     def __init__(self, puzzle: Puzzle, options: Options, budget: Budget | None = None) -> None:
+        if not isinstance(puzzle, Puzzle):
+            raise PuzzleError(
+                f"{puzzle!r:.60} is not a puzzle", hint="get one from `load` or `parse`"
+            )
         self.puzzle, self.options = puzzle, options
         self.budget = budget or Budget(options.time_limit, options.memory_limit)
         self.evaluator = Evaluator(puzzle)

@@ -22,6 +22,7 @@ from logic_puzzles.language.kinds import (
     Filtered,
     Runs,
     Value,
+    as_key,
     as_keys,
     as_list,
     boolean,
@@ -234,6 +235,15 @@ def _enumerate(context: Context, _: Node, collection: Value, first: Value = 0) -
     return weigh(context, list(enumerate(items(context, collection), first)))
 
 
+def _dict(context: Context, _: Node, collection: Value) -> Value:
+    if isinstance(collection, dict):
+        return collection
+    pairs = [items(context, pair) for pair in items(context, collection)]
+    if any(len(pair) != 2 for pair in pairs):
+        raise Mismatch("`dict` takes pairs of a key and a value")
+    return {as_key(key): value for key, value in pairs}
+
+
 def _sorted(context: Context, _: Node, collection: Value) -> Value:
     def order(a: Value, b: Value) -> int:
         context.spend(1)
@@ -275,8 +285,10 @@ FUNCTIONS = {
     "enumerate": Function(_enumerate, range(1, 3)),
     "sorted": Function(_sorted),
     "reversed": Function(lambda context, _, each: as_list(entries(context, each)[::-1])),
-    "list": Function(lambda context, _, each: as_list(entries(context, each))),
-    "set": Function(lambda context, _, each: as_set(context, entries(context, each))),
+    "bool": Function(lambda context, _, value: boolean(truth(context, value))),
+    "list": Function(lambda context, _, each=(): as_list(entries(context, each)), range(2)),
+    "set": Function(lambda context, _, each=(): as_set(context, entries(context, each)), range(2)),
+    "dict": Function(_dict),
     "tuple": Function(lambda context, _, each: weigh(context, tuple(items(context, each)))),
     "cells": Function(lambda context, _, grid: list(board(context, grid))),
     "find": Function(_find, range(2, 3)),

@@ -68,7 +68,9 @@ class Context:
     def _check_limits(self) -> None:
         self._next_check = self.work + _CHECK_EVERY
         if self.work > limits.WORK:
-            raise limits.exceeded("the steps of work in grounding", limits.WORK)
+            error = limits.exceeded("the steps of work in grounding", limits.WORK)
+            error.hint = "an array of small variables unrolls faster than one with many values"
+            raise error
         wall, processor = self._began  # the first clock is the cheaper to read
         if monotonic() - wall > limits.SECONDS and thread_time() - processor > limits.SECONDS:
             raise limits.exceeded("the seconds of work in grounding", limits.SECONDS)
@@ -193,5 +195,5 @@ def strictly(context: Context, line: Node) -> Iterator[None]:
             yield
     except Undefined as error:
         node = error.node or line
-        hint = error.hint or "skip that case with an `if` on the parameters"
+        hint = error.hint or "skip that case with an `if`, or wrap the index round with `%`"
         raise node.error(f"`{node.text}` is undefined: {error.message}", hint) from None

@@ -20,9 +20,9 @@ def demand(interpreter: Interpreter, node: Node, scope: Scope) -> None:
 
 
 def condition(interpreter: Interpreter, node: Node, scope: Scope) -> Value:
-    """A value for which a collection is a mistake, however true Python finds it."""
+    """A number or a set. Any other value is a mistake, however true Python finds it."""
     value = interpreter.value(node, scope)
-    if not is_number(value):
+    if not is_number(value) and kind(value) != "a set":
         hint = "compare it with `==`; for many conditions, write `all(...)` or `any(...)`"
         raise node.error(f"a condition should stand here, not {kind(value)}", hint)
     return value
