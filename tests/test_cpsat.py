@@ -228,3 +228,25 @@ def test_ctrl_c_interrupts_and_leaves_the_process_usable():
         assert not solver_threads()
         assert solve(lp.load("swamp")) == ("optimal", 51)
     assert signal.getsignal(signal.SIGINT) is handler
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_large_terms_that_cancel_give_no_bound_above_the_best(seed):
+    chance = random.Random(seed)
+    sizes = [chance.randint(5, 40) for _ in range(25)]
+    prices = [chance.randint(1, 9) for _ in range(25)]
+    factor = chance.randint(300, 499)
+    rules = f"""
+unknown x, y: 10**15 - 9..10**15
+unknown b[0..24]: 0..1
+require sum({sizes}[i] * b[i] for i in 0..24) >= 200
+minimize {factor} * x - {factor} * y + sum({prices}[i] * b[i] for i in 0..24)
+"""
+    least = [0] + [sum(prices)] * 200  # the price of at least each size
+    for size, price in zip(sizes, prices):
+        least = [min(old, least[max(k - size, 0)] + price) for k, old in enumerate(least)]
+    best = least[200] - 9 * factor
+    run = Run(lp.parse(rules), Options(engine="cpsat", threads=1))
+    cpsat.solve(run)
+    assert run.best.loss == best
+    assert run.bound is None or run.bound <= best

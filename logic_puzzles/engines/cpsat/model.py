@@ -41,12 +41,14 @@ class Model:
     def __init__(self, budget: Budget) -> None:
         self.proto: Any = CpModelProto()
         self.budget = budget
+        self.largest = 0  # the greatest size of any variable
         self._size = 0
         self._gates: dict[frozenset[int], int] = {}
         self.variable([(1, 1)])
 
     def variable(self, domain: Sequence[Span]) -> int:
         self.proto.variables.add().domain.extend(checked(end for span in domain for end in span))
+        self.largest = max(self.largest, -domain[0][0], domain[-1][1])
         self._size += 1
         return self._size - 1
 

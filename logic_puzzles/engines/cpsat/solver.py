@@ -120,7 +120,7 @@ class _Search:
         reader = _Reader(self._question.wanted, self._put)
         try:
             self._solver.add_solution_callback(reader)
-            if self._question.on_bound:
+            if self._question.on_bound and _has_exact_bounds(self._question):
                 self._solver.add_best_bound_callback(self._bound)
             self.response = self._solver.solve(self._proto)
         except Exception as error:
@@ -151,6 +151,12 @@ class _Reader(sat.SolutionCallback):
                 value += weight * read(variable)
             values.append(value)
         self._deliver(tuple(values))
+
+
+def _has_exact_bounds(question: Question) -> bool:
+    """The solver adds its bounds up in floats, so large terms blur even a small total."""
+    weights = question.loss.weights.values() if question.loss else ()
+    return sum(map(abs, weights)) * question.model.largest < _EXACT_FLOAT
 
 
 def _posed(question: Question) -> Any:
