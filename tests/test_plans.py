@@ -154,3 +154,33 @@ def test_many_moves_are_split_over_several_functions(tier):
     """
     result = lp.solve(lp.parse(rules), tier=tier, cutoff="steps > 3")
     assert result.solution.moves == ["hop(200)", "hop(7)", "fly(449)"]
+
+
+@pytest.mark.parametrize("tier", TIERS)
+@pytest.mark.parametrize(
+    "index", ["min(x * x, 4)", "4 + max(x * -x, -4)", "min(x * 3100000002, 4)"]
+)
+def test_a_product_that_wraps_in_machine_code_is_an_overflow_and_reads_no_table(index, tier):
+    # 3,100,000,002 squared lies between 2**63 and 2**64.
+    rules = f"""
+state x: 0..10**12 = 0
+move leap: x += 3100000002
+goal [3, 1, 4, 1, 5][{index}] + x == 7
+"""
+    with pytest.raises(lp.PuzzleError, match="overflow"):
+        lp.solve(lp.parse(rules), tier=tier)
+
+
+@pytest.mark.parametrize("tier", TIERS)
+@pytest.mark.parametrize(("mover", "start"), [(1, 2), (300, 600)])
+def test_a_long_distinct_of_wide_variables(mover, start, tier):
+    # The others hold the even numbers, so a piece can go up in steps of 1 or 2 only by odd ones.
+    rules = f"""
+state a[i in 1..300]: 0..10**9 = 2 * i
+move hop(by in [-1, 1, 2, -2]): a[{mover}] += by
+always distinct(a[i] for i in 1..300)
+goal a[{mover}] == {start} + (7 if {mover} == 1 else -7)
+"""
+    puzzle = lp.parse(rules)
+    assert lp.solve(puzzle, tier=tier).value == 4
+    assert lp.count(puzzle, optimal=True, tier=tier) == 1  # the 1 comes first, not in any place

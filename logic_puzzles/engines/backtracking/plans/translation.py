@@ -16,6 +16,8 @@ Test = Callable[[], Value]
 _FOLDS = {Op.MUL: "*", Op.DIV: "//", Op.MOD: "%", Op.MIN: "min", Op.MAX: "max", Op.OR: "|"}
 _NEUTRAL = {"+": 0, "-": 0, "|": 0, "^": 0, "<<": 0, ">>": 0, "*": 1}
 _SET_BITS = 62
+_UNROLLED = 10_000  # steps of a `distinct`, past which its code would take too long to compile
+_WORD = range(-1 << 63, 1 << 63)
 
 
 def literals(condition: Expr) -> list[Expr]:
@@ -76,7 +78,7 @@ class Translator:
             if missing := [a for a in self._operands(x) if a not in self._values]:
                 stack += reversed(missing)
             elif stack.pop() not in self._values:
-                self._values[x] = self._compute(x)
+                self._values[x] = self._confined(x, self._compute(x))
         return self._values[root]
 
     def tests(self, conditions: Sequence[Expr]) -> list[Test]:
@@ -137,6 +139,17 @@ class Translator:
                 return self._distinct(x, args)
         return self.fold(_FOLDS[x.op], args)
 
+    def _confined(self, x: Expr, value: Value) -> Value:
+        """Keeps a value that may wrap in machine code within the bound that others count on.
+
+        It wraps only where a fault holds, but may be used as an index before that is reported.
+        """
+        if x.lo in _WORD and x.hi not in _WORD:
+            return self.do("max", value, x.lo)
+        if x.hi in _WORD and x.lo not in _WORD:
+            return self.do("min", value, x.hi)
+        return value
+
     def _raw(self, field: Field) -> Value:
         return self.do(
             "&", self.do(">>", self.words[field.word], field.shift), (1 << field.bits) - 1
@@ -162,7 +175,10 @@ class Translator:
 
     def _distinct(self, x: Expr, args: list[Value]) -> Value:
         lo, hi = min(a.lo for a in x.args), max(a.hi for a in x.args)
-        if (hi - lo) // _SET_BITS * 8 >= len(args):
+        words = (hi - lo) // _SET_BITS
+        if len(args) * min(words + 1, len(args) // 8) > _UNROLLED:
+            return self.writer.distinct(args)
+        if words * 8 >= len(args):
             return self.fold("&", [self.do("!=", a, b) for a, b in combinations(args, 2)])
         sizes = []
         for first in range(lo, hi + 1, _SET_BITS):  # the values as a set, a word at a time

@@ -26,6 +26,7 @@ class Writer(Protocol):
     def bit_count(self, value: Value) -> Value: ...
     def table(self, values: tuple[int, ...], index: Value) -> Value: ...
     def pick(self, items: Sequence[Value], index: Value) -> Value: ...
+    def distinct(self, items: Sequence[Value]) -> Value: ...
     def load(self, buffer: str, index: Value) -> Value: ...
     def store(self, buffer: str, index: Value, value: Value) -> None: ...
     def call(self, name: str, i: Value, j: Value, k: Value) -> Value: ...
@@ -97,6 +98,9 @@ class PythonWriter:
     def pick(self, items: Sequence[Value], index: Value) -> Value:
         return self._let(f"({', '.join(items)},)[{index}]")
 
+    def distinct(self, items: Sequence[Value]) -> Value:
+        return self._let(f"len({{{', '.join(items)}}}) == {len(items)}")
+
     def load(self, buffer: str, index: Value) -> Value:
         return self._let(f"{buffer}[{index}]")
 
@@ -156,6 +160,31 @@ define i64 @remainder(i64 %a, i64 %b) alwaysinline {
   %result = select i1 %zero, i64 0, i64 %r
   ret i64 %result
 }
+define i64 @distinct(ptr %items, i64 %count) {
+start:
+  br label %compare
+compare:
+  %i = phi i64 [1, %start], [%next_i, %onward]
+  %j = phi i64 [0, %start], [%next_j, %onward]
+  %at_i = getelementptr inbounds i64, ptr %items, i64 %i
+  %at_j = getelementptr inbounds i64, ptr %items, i64 %j
+  %a = load i64, ptr %at_i
+  %b = load i64, ptr %at_j
+  %equal = icmp eq i64 %a, %b
+  br i1 %equal, label %no, label %onward
+onward:
+  %after = add i64 %j, 1
+  %row_done = icmp eq i64 %after, %i
+  %carry = zext i1 %row_done to i64
+  %next_i = add i64 %i, %carry
+  %next_j = select i1 %row_done, i64 0, i64 %after
+  %done = icmp eq i64 %next_i, %count
+  br i1 %done, label %yes, label %compare
+yes:
+  ret i64 1
+no:
+  ret i64 0
+}
 """
 
 
@@ -164,7 +193,7 @@ class LlvmWriter:
         self._lines: list[str] = []
         self.depth = 0
         self._tables: dict[tuple[int, ...], str] = {}
-        self._scratch = 1  # the most items that one `pick` has had
+        self._scratch = 1  # the most items that have been set aside at once
 
     def assembly(self) -> str:
         tables = [
@@ -215,10 +244,17 @@ class LlvmWriter:
         return self.load(self._tables.setdefault(values, f"@table{len(self._tables)}"), index)
 
     def pick(self, items: Sequence[Value], index: Value) -> Value:
+        self._set_aside(items)
+        return self.load("scratch", index)
+
+    def distinct(self, items: Sequence[Value]) -> Value:
+        self._set_aside(items)
+        return self._let(f"call i64 @distinct(ptr %scratch, i64 {len(items)})")
+
+    def _set_aside(self, items: Sequence[Value]) -> None:
         self._scratch = max(self._scratch, len(items))
         for position, item in enumerate(items):
             self.store("scratch", str(position), item)
-        return self.load("scratch", index)
 
     def load(self, buffer: str, index: Value) -> Value:
         return self._let(f"load i64, ptr {self._address(buffer, index)}")
