@@ -158,3 +158,35 @@ def test_riders_that_do_not_add_up_go_to_the_general_search():
         lp.solve(
             lp.parse(GRID + "goal at == (n, n) and steps % 4 == 0"), strategy="frontier", **OURS
         )
+
+
+def test_a_graph_at_the_limit_of_the_sweep_is_counted_until_a_limit_stops_it():
+    # The offsets in its table of bounds, which is never filled, pass 64 bits.
+    puzzle = lp.parse(GRID + "goal at == (n, n)", n=57)
+    with pytest.raises(lp.Stopped, match="memory limit"):
+        lp.count(puzzle, strategy="frontier", memory_limit=60, tier="native")
+
+
+def test_the_arcs_of_a_hub_are_listed_in_rule_order():
+    rules = """
+state at: 0..50 = 0
+state k: int = 0
+move pick(j in 1..49) when at == 0: at = j; k += 1
+move leave when at > 0: at = 50
+never repeat at
+goal at == 50
+"""
+    listed = lp.solutions(lp.parse(rules), strategy="branch-and-bound")
+    assert [plan.moves for plan in listed] == [[f"pick({j})", "leave"] for j in range(1, 50)]
+
+
+def test_a_tour_of_a_complete_graph():
+    rules = """
+state at: 0..60 = 0
+state k: int = 0
+move to(j in 0..60): at = j; k += 1
+never repeat at
+goal k == 60
+"""
+    result = lp.solve(lp.parse(rules), strategy="branch-and-bound")
+    assert (result.status, result.value) == ("optimal", 60)

@@ -193,6 +193,7 @@ class _Tree:
         return Graph(
             meters=network.meters + 1,
             stops=network.stops,
+            degree=len(self._arcs) // size + 1,
             first=of(accumulate((len(network.exits[node]) for node in self._nodes), initial=0)),
             ends=of(ends.get(node, -1) for node in self._nodes),
             targets=of(self._number[arc.target] for arc in self._arcs),

@@ -26,6 +26,7 @@ CURSOR = 8
 
 DECAYS = 48  # times that the amount transferred loses an eighth during tuning
 _ROUNDS_ON_THE_WAY = 4
+_LOOKED_PAST = 32  # the most arcs of a node for which a tie is worth looking a step further
 
 
 class Graph(NamedTuple):
@@ -33,6 +34,7 @@ class Graph(NamedTuple):
 
     meters: int
     stops: int
+    degree: int  # about how many arcs a node has, which is the fuel that looking at one takes
     first: I64  # by node
     ends: I64  # by node: its ending, or -1
     targets: I64
@@ -63,7 +65,7 @@ class Descent(NamedTuple):
     taken: I64  # by depth: the arc that leaves
     values: I64  # by depth and meter
     visited: I64
-    untried: I64  # by node: how many arcs, which lie where its arcs do in `arcs`, the next last
+    untried: I64  # by node: how many arcs, which lie where its arcs do in `arcs`
     arcs: I64
     keys: I64
     cursor: I64
@@ -83,7 +85,7 @@ def descend(data: Descent, fuel: int) -> int:
             end = graph.ends[node]
             is_goal = end >= 0 and _allows(data, end, depth)
             if not (is_goal and graph.stops):
-                fuel -= _branch(data, depth)
+                fuel -= _branch(data, depth) * graph.degree
             if is_goal:
                 cost = data.values[depth * graph.meters] + graph.deltas[end * graph.meters]
                 if data.lows[0] <= cost <= data.highs[0]:
@@ -91,8 +93,8 @@ def descend(data: Descent, fuel: int) -> int:
                     if data.reports:
                         return FOUND
         elif data.untried[node] > 0:
-            data.untried[node] -= 1
-            _advance(data, depth, data.arcs[graph.first[node] + data.untried[node]])
+            fuel -= data.untried[node]
+            _advance(data, depth, _take_next(data, node))
         elif depth == 0:
             return EXHAUSTED
         else:
@@ -104,7 +106,7 @@ def descend(data: Descent, fuel: int) -> int:
 def _tune(data: Descent, fuel: int) -> int:
     cursor = data.cursor
     size = _flood(data, data.nodes[0])
-    for _ in range(min(cursor[ROUNDS], fuel // size + 1)):
+    for _ in range(min(cursor[ROUNDS], fuel // (size * data.graph.degree) + 1)):
         cursor[BOUND] = max(cursor[BOUND], relaxed_cost(data.halves, data.region, size))
         transfer(data.halves, data.region, size, cursor[AMOUNT])
         cursor[ROUNDS] -= 1
@@ -143,7 +145,7 @@ def _stays_in_reach(data: Descent, arc: int, depth: int) -> bool:
 
 
 def _branch(data: Descent, depth: int) -> int:
-    """Lists the arcs to try from the head, and returns the work that it took."""
+    """Lists the arcs to try from the head, and returns how many nodes it looked at."""
     graph, node = data.graph, data.nodes[depth]
     first, found, size = graph.first[node], 0, 0
     for arc in range(first, graph.first[node + 1]):
@@ -156,14 +158,22 @@ def _branch(data: Descent, depth: int) -> int:
         if not (_holds_enough(data, depth, size) and _may_pay(data, depth, size)):
             found = 0
     for i in range(first, first + found):
-        arc, j = data.arcs[i], i
-        key = _key(data, arc)
-        while j > first and data.keys[j - 1] <= key:
-            data.arcs[j], data.keys[j] = data.arcs[j - 1], data.keys[j - 1]
-            j -= 1
-        data.arcs[j], data.keys[j] = arc, key
+        data.keys[i] = _key(data, data.arcs[i])
     data.untried[node] = found
-    return size + found
+    return 1 + size + found
+
+
+def _take_next(data: Descent, node: int) -> int:
+    """The first untried arc with the least key. To sort a hub's at once would overrun the fuel."""
+    arcs, keys, first = data.arcs, data.keys, data.graph.first[node]
+    data.untried[node] -= 1
+    best = last = first + data.untried[node]
+    for i in range(first, last):
+        if keys[i] < keys[best] or (keys[i] == keys[best] and arcs[i] < arcs[best]):
+            best = i
+    arc = arcs[best]
+    arcs[best], keys[best] = arcs[last], keys[last]
+    return arc
 
 
 def _key(data: Descent, arc: int) -> int:
@@ -174,14 +184,15 @@ def _key(data: Descent, arc: int) -> int:
         return data.halves.shares[graph.halves[arc]]
     if data.order == RULES:
         return 0
-    # Ties go to the node whose neighbours have the fewest ways on, after Pohl.
-    key = 0
+    # Ties go to the node whose neighbours have the fewest ways on.
+    key, is_sparse = 0, graph.first[target + 1] - graph.first[target] <= _LOOKED_PAST
     for onward in range(graph.first[target], graph.first[target + 1]):
         other = graph.targets[onward]
         if not data.visited[other]:
             key += 1 << 30
-            for beyond in range(graph.first[other], graph.first[other + 1]):
-                key += 1 - data.visited[graph.targets[beyond]]
+            if is_sparse:
+                for beyond in range(graph.first[other], graph.first[other + 1]):
+                    key += 1 - data.visited[graph.targets[beyond]]
     return key
 
 

@@ -14,7 +14,7 @@ from itertools import product
 from typing import NamedTuple
 
 from logic_puzzles.engines.backtracking.routes.links import Link, Split, links_of
-from logic_puzzles.engines.backtracking.routes.network import COST, Network, Path, delta
+from logic_puzzles.engines.backtracking.routes.network import COST, FAR, Network, Path, delta
 from logic_puzzles.engines.backtracking.routes.ordering import narrowest
 from logic_puzzles.engines.backtracking.routes.totals import Meter
 
@@ -126,7 +126,7 @@ class Layout:
         level[WIDTH], level[LINKS] = len(cut), (1 << len(cut) - (_ENDED in cut)) - 1
         level[STARTED] = int(k > self._position[self._network.start])
         level[PARITY] = level[STARTED] ^ (k > self._last_goal)
-        level[TABLE] = self.entries
+        level[TABLE] = min(self.entries, FAR)  # a table that large is never filled
         self.entries += 1 << max(len(cut) - 1, 0)
         return level
 

@@ -53,7 +53,7 @@ def fill(data: Filling, fuel: int) -> int:
                 if low > 1 or bit_count(mask) & 1 == parity:
                     source = there + ((after | choices[c + GIVE]) >> 1)
                     _improve(data, here + (mask >> 1), source, run, data.units[c // CHOICE])
-            fuel -= (last - first) * (run + 8) >> 5
+            fuel -= 1 + ((last - first) * (run + 8) >> 5)
             before, after = (before - old) & old, (after - new) & new  # the next subset of each
             if before == 0:
                 k -= 1

@@ -73,7 +73,7 @@ def _reached(
 
 
 def _block(network: Network) -> set[int]:
-    """The nodes that no other one cuts off from both the start and `END`, after Tarjan."""
+    """The nodes that no other one cuts off from both the start and `END`, by low points."""
     near, start = network.neighbours(), network.start
     for node in network.ends:
         near[node].add(END)
