@@ -16,7 +16,7 @@ MORE = 0
 _SLICE = 0.02  # seconds that one call of a kernel should take
 _LOAD_AFTER = 0.06  # seconds of interpreting that pay for loading LLVM
 _BUILD_AFTER = 0.4  # and for starting Numba, when the cache does not have the kernel
-_FIRST_FUEL = 32
+_FIRST_FUEL = 2  # little, since one state may have many thousands of moves
 
 Data = TypeVar("Data", bound=tuple[Any, ...])
 Kernel = Callable[[Any, int], int]

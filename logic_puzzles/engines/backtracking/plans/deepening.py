@@ -22,15 +22,14 @@ def improve(search: Search, walker: Walker, bounded: bool) -> Slices:
 
 
 def deepen(search: Search, tree_like: bool) -> Slices:
-    """IDA* (Korf, 1985). Where a round costs little more than the last, the limit takes strides.
+    """IDA*. Where a round costs little more than the last, the limit takes strides.
 
     `tree_like` says that states seldom repeat and no move is free, so the path need not be watched.
     """
     run, puzzle = search.run, search.puzzle
-    may_fault = puzzle.faults or any(
-        move.faults for move in puzzle.moves
-    )  # threads share its report
-    threads = run.options.threads or cores() if tree_like and not may_fault else 1
+    # Threads share the words that report a fault or a cut, and could overwrite each other's.
+    reports = run.cutoff or puzzle.faults or any(move.faults for move in puzzle.moves)
+    threads = (run.options.threads or cores()) if tree_like and not reports else 1
     limit, stride, last_round = max(search.start_guide, run.bound or 0), 0, 0
     while True:
         before = run.nodes

@@ -36,7 +36,11 @@ def interchangeable(puzzle: Puzzle, also: Sequence[Expr | None], budget: Budget)
         for move in () if moves else puzzle.moves:
             budget.check()
             moves.add(plain.of_move(move))
-        return all(swapped.of_move(move) in moves for move in puzzle.moves)
+        for move in puzzle.moves:
+            budget.check()
+            if swapped.of_move(move) not in moves:
+                return False
+        return True
 
     groups: list[list[int]] = []
     for i in candidates:
