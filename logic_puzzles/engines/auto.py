@@ -1,7 +1,8 @@
 """The default choice of engine: backtracking, raced by CP-SAT where that can be the faster one.
 
-CP-SAT joins only after a head start, and only on routes and puzzles without moves. On plans that
-it would have to unroll it does not win. The two share their best answer and their bound.
+CP-SAT joins only after a head start, and only on puzzles without moves and those whose
+`never repeat` has few values. On other plans it does not win. The two share their best answer and
+their bound.
 """
 
 import threading

@@ -1,8 +1,8 @@
 """Proves that no good goal and no fault can be reached, by finding an invariant that excludes them.
 
 A sequence without repeats can be far longer than any shortest one, as when moves can be undone and
-pieces are alike. This proof does not depend on that length. It is property-directed reachability:
-Bradley, "SAT-based model checking without unrolling" (2011).
+pieces are alike. This proof does not depend on that length. It is property-directed reachability,
+also known as IC3.
 
 A *box* is a set of states, given by bounds on some variables. A box has *depth* k when none of its
 states can be reached in k moves or fewer. Each state that is wanted, and each that leads to one, is

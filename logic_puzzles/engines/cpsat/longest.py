@@ -1,7 +1,7 @@
 """Proves that no plan is longer than the horizon, because no sequence without repeats is.
 
-That length is the recurrence diameter of Biere, Cimatti, Clarke and Zhu, "Symbolic model checking
-without BDDs" (1999). It is a quick proof where moves cannot be undone, or cost too much.
+That length is known as the recurrence diameter. It is a quick proof where moves cannot be undone,
+or cost too much.
 """
 
 from time import monotonic

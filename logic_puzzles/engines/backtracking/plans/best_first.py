@@ -37,7 +37,7 @@ _BEST_STATE = 2
 _FIRST_WIDTH = 16
 
 
-class Frontier(NamedTuple):
+class Heaps(NamedTuple):
     space: Space
     store: Store
     source: I64
@@ -94,7 +94,7 @@ def _pop(heap: I64) -> None:
     _move(heap, last, hole)
 
 
-def best_first(data: Frontier, fuel: int) -> int:
+def best_first(data: Heaps, fuel: int) -> int:
     space, store, source, status = data.space, data.store, data.source, data.status
     for _ in range(fuel):
         limit = min(data.limit, status[_BEST] - 1) if data.improve else data.limit
@@ -116,7 +116,7 @@ def best_first(data: Frontier, fuel: int) -> int:
     return MORE
 
 
-def _open(data: Frontier, number: int, guide: int, steps: int) -> bool:
+def _open(data: Heaps, number: int, guide: int, steps: int) -> bool:
     """Queues the successors of a state, and says whether one is the best goal yet."""
     space, store, records, found = data.space, data.store, data.records, False
     count = expand(space, store.states, number * space.width, records, 0, steps) // space.stride
@@ -188,7 +188,7 @@ class BestFirst:
                 heaps[-1] = search.memory.grown(heaps[-1], 2 * wanted)
             room = len(heaps[-1]) // _ENTRY - 1
             self._status[_BEST] = search.best
-            data = Frontier(
+            data = Heaps(
                 space,
                 self.memo.store,
                 heaps[0],

@@ -37,7 +37,7 @@ _BEST = 3  # score
 _BEST_STATE = 4
 
 
-class Sweep(NamedTuple):
+class Layers(NamedTuple):
     space: Space
     store: Store
     records: I64
@@ -45,7 +45,7 @@ class Sweep(NamedTuple):
     status: I64
 
 
-def breadth_first(data: Sweep, fuel: int) -> int:
+def breadth_first(data: Layers, fuel: int) -> int:
     space, store, records, status = data.space, data.store, data.records, data.status
     while fuel > 0:
         number, size = status[_NEXT], store.counts[SIZE]
@@ -79,7 +79,7 @@ def breadth_first(data: Sweep, fuel: int) -> int:
     return MORE
 
 
-def _enter(data: Sweep, count: int) -> bool:
+def _enter(data: Layers, count: int) -> bool:
     """Stores the new states of a batch, and says whether one is the best goal yet."""
     store, records, found = data.store, data.records, False
     for record in range(count):
@@ -107,7 +107,7 @@ def search_in_layers(search: Search) -> Slices:
     code = MORE
     while code != DONE and not search.run.proved:
         memo.make_room(_BATCH + space.most)
-        [code] = search.advance(breadth_first, Sweep(space, memo.store, records, parents, status))
+        [code] = search.advance(breadth_first, Layers(space, memo.store, records, parents, status))
         search.prove((status[_STEPS] + 1) * space.cheapest)
         if code == FOUND:
             search.offer(memo.plan_to(status[_BEST_STATE]))

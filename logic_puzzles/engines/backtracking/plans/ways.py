@@ -30,7 +30,7 @@ _CYCLIC = 4  # what the kernel may also return
 _TOO_MANY = 5
 
 
-class Tally(NamedTuple):
+class Counting(NamedTuple):
     space: Space
     stack: Stack
     store: Store
@@ -42,7 +42,7 @@ class Tally(NamedTuple):
     depth: I64
 
 
-def _add(data: Tally, source: int, to: int) -> int:
+def _add(data: Counting, source: int, to: int) -> int:
     """Adds the ways of one state to those of another, and gives the carry that is left."""
     carry = 0
     for limb in range(data.limbs):
@@ -54,7 +54,7 @@ def _add(data: Tally, source: int, to: int) -> int:
     return carry
 
 
-def _leave(data: Tally, number: int) -> bool:
+def _leave(data: Counting, number: int) -> bool:
     """Marks a state whose count is complete; false if a cycle through it spoils that count."""
     alive = 0
     for limb in range(data.limbs):
@@ -64,7 +64,7 @@ def _leave(data: Tally, number: int) -> bool:
     return not spoilt
 
 
-def count_ways(data: Tally, fuel: int) -> int:
+def count_ways(data: Counting, fuel: int) -> int:
     space, store, records, frames = data.space, data.store, data.stack.records, data.stack.frames
     for _ in range(fuel):
         depth = data.depth[0]
@@ -126,7 +126,7 @@ def ways(search: Search, memo: Memo, tight: bool, wanted: int) -> Ways | None:
                     memory.grown(counts, capacity * limbs),
                 )
             stack = stacker.make_room(depth[0])
-            data = Tally(
+            data = Counting(
                 search.space, stack, memo.store, marks, counts, limbs, int(tight), wanted, depth
             )
             [code] = search.advance(count_ways, data)

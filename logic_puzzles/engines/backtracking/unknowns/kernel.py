@@ -182,7 +182,7 @@ def _wake(s: I64, settled: int) -> None:
 def _choose(store: Store) -> int:
     """The choice with the fewest values for its record of failing, or 0 if all are fixed.
 
-    The record is that of Li, Yin and Li, "Failure based variable ordering heuristics" (CP 2021).
+    The record is how often deciding it has failed at once, and how recently.
     """
     s = store.words
     best, best_score, front = 0, 0.0, s[OPEN]
