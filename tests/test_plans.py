@@ -184,3 +184,18 @@ goal a[{mover}] == {start} + (7 if {mover} == 1 else -7)
     puzzle = lp.parse(rules)
     assert lp.solve(puzzle, tier=tier).value == 4
     assert lp.count(puzzle, optimal=True, tier=tier) == 1  # the 1 comes first, not in any place
+
+
+@pytest.mark.parametrize("tier", TIERS)
+def test_long_rules_and_goals_are_split_over_several_functions(tier):
+    # Only the last of the conditions bite: 4 is unsafe, and 5 is no goal.
+    rules = """
+state x: 0..9000 = 0
+state y: 0..1 = 0
+move hop(by in [1, 2]): x += by
+move flip when x == 9000: y = 1
+always all(x + y != k for k in [5000 + i for i in 0..2100] + [4])
+goal x >= 5 and all(x + y != k for k in [1000 + i for i in 0..2100] + [5])
+"""
+    result = lp.solve(lp.parse(rules), tier=tier)
+    assert (result.status, result.value) == ("optimal", 4)  # through 1 or 2, 3, and 5

@@ -33,6 +33,7 @@ JUMP = 2 * CUT  # the guide has fallen by more than the price of a move
 FAULT = 4 * CUT
 
 _PART = 400  # moves in one function, since compilers take more than linear time over long ones
+_LONGEST = 2000  # conditions in one function, since no limit is seen while Python compiles it
 _DEEPEST = 48  # Python allows a hundred levels of indentation
 _EARLY_EXITS = 6  # tests of a guard that get a branch each
 
@@ -58,8 +59,10 @@ class SuccessorCode:
     def write(self, writer: Writer) -> None:
         self._writer, self._parts = writer, []
         self._in_parts = len(self._task.puzzle.moves) > _PART
+        safe = self._pieces("safe", self._task.puzzle.safe)
+        goal = self._pieces("goal", self._task.puzzle.goal)
         with writer.function("admit", inline=not self._in_parts):
-            self._admit()
+            self._admit(safe, goal)
         self._function("entry", self._entry)
         self._in_parts = False
         for number, body in enumerate(self._parts):
@@ -90,22 +93,41 @@ class SuccessorCode:
         offset = code.do("*", written, HEAD + self._packing.width)
         return code.do("+", self._writer.argument("j"), offset)
 
-    def _admit(self) -> None:
+    def _pieces(self, name: str, condition: Expr) -> list[str]:
+        """Writes a long condition, but no other, as functions that test the state at `b[j]`."""
+        writer, tests, names = self._writer, literals(condition), []
+        for first in range(0, len(tests), _LONGEST) if len(tests) > _LONGEST else ():
+            names.append(f"{name}{first}")
+            with writer.function(names[-1]):
+                state = writer.argument("j")
+                self._code = Translator(writer, self._packing, "b", state, self._budget)
+                with self._only_if(tests[first : first + _LONGEST]):
+                    writer.count("+", writer.number(1))
+        return names
+
+    def _all_pass(self, pieces: list[str], state: Value) -> Value:
+        writer = self._writer
+        zero, steps = writer.number(0), writer.argument("k")
+        return self._code.fold("&", [writer.call(name, zero, state, steps) for name in pieces])
+
+    def _admit(self, safe: list[str], goal: list[str]) -> None:
         """Judges the new state of the record at `b[j]`; `i` is the old state's guide."""
         writer, task, puzzle = self._writer, self._task, self._task.puzzle
         record = writer.argument("j")
         state = writer.binary("+", record, writer.number(HEAD))
         code = self._code = Translator(writer, self._packing, "b", state, self._budget)
         self._flag(FAULT, expr.or_(fault.condition for fault in puzzle.faults))
-        with self._only_if(literals(puzzle.safe)):
+        with (
+            writer.when(self._all_pass(safe, state))
+            if safe
+            else self._only_if(literals(puzzle.safe))
+        ):
             self._flag(CUT, task.cutoff or FALSE)
             with self._only_if([expr.not_(task.cutoff or FALSE)]):
-                goal, loss = code.value(puzzle.goal), code.value(puzzle.loss or FALSE)
-                writer.store(
-                    "b",
-                    code.do("+", record, SCORE),
-                    writer.select(goal, loss, writer.number(NO_GOAL)),
-                )
+                is_goal = self._all_pass(goal, state) if goal else code.value(puzzle.goal)
+                loss = code.value(puzzle.loss or FALSE)
+                score = writer.select(is_goal, loss, writer.number(NO_GOAL))
+                writer.store("b", code.do("+", record, SCORE), score)
                 if task.guide and self._changes is None:
                     change = code.do("-", code.value(task.guide), writer.argument("i"))
                     writer.store("b", code.do("+", record, CHANGE), change)

@@ -66,10 +66,8 @@ class _Patcher:
         self._search, self._random, self._size = search, Random(0), _FIRST_SIZE
         self._opposite: dict[Arc | None, Arc | None] = {}
         for link in search.sweep.links:
-            self._opposite[link.forward], self._opposite[link.backward] = (
-                link.backward,
-                link.forward,
-            )
+            self._opposite[link.forward] = link.backward
+            self._opposite[link.backward] = link.forward
         self._seeds: list[int] = []
         self._covered: set[int] = set()
         self._table, self.cost, self.idle_rounds = _FIRST_TABLE // 2, FAR, 0
