@@ -36,7 +36,8 @@ def test_processes_share_a_cache_that_spares_them_numba_and_survives_damage(tmp_
     for process in [start(tmp_path, "native") for _ in range(2)]:
         assert lines(process)[-1] == "optimal 9 llvmlite"
     assert lines(start(tmp_path, "native")) == ["optimal 9 llvmlite"]
-    for path in [*tmp_path.glob("parser*"), *tmp_path.glob("reindex*")]:
+    entries = {*tmp_path.glob("parser*"), *tmp_path.glob("reindex*")}
+    for path in entries.difference(tmp_path.glob("*.lock")):
         content = bytearray(path.read_bytes())
         content[len(content) // 2] ^= 1
         path.write_bytes(content)
