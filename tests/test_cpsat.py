@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 
+import psutil
 import pytest
 from conftest import read_table
 
@@ -250,3 +251,22 @@ minimize {factor} * x - {factor} * y + sum({prices}[i] * b[i] for i in 0..24)
     cpsat.solve(run)
     assert run.best.loss == best
     assert run.bound is None or run.bound <= best
+
+
+def test_a_bulky_model_is_solved_in_a_process_that_limits_can_end(monkeypatch):
+    ruler = """
+        param n = 6
+        unknown mark[1..n]: 0..n * n
+        require mark[1] == 0 and all(mark[i] < mark[i + 1] for i in 1..n - 1)
+        require distinct(mark[j] - mark[i] for i in 1..n for j in i + 1..n)
+        minimize mark[n]
+    """
+    result = lp.solve(lp.parse(ruler, n=40), engine="cpsat", memory_limit=80)
+    assert (result.status, result.stopped_by) == ("unknown", "memory_limit")
+    monkeypatch.setattr("logic_puzzles.engines.cpsat.solver._BULKY", 0)
+    assert lp.solve(lp.parse(ruler), engine="cpsat").value == 17  # OEIS A003022
+    assert lp.count(lp.load("queens"), engine="cpsat") == 92
+    assert lp.solve(lp.load("swamp"), engine="cpsat").value == 51
+    assert lp.solve(lp.load("queens", n=3), engine="cpsat").status == "unsolvable"
+    assert next(lp.solutions(lp.load("queens"), engine="cpsat"))
+    assert not [child for child in psutil.Process().children() if "calls" in str(child.cmdline())]

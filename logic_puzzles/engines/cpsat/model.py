@@ -15,6 +15,7 @@ from logic_puzzles.core.errors import Unsupported
 
 YES, NO = 0, ~0  # variable 0 is the constant 1
 _LIMIT = 2**62 - 1
+_MOST_EXPANDED = 5_000  # values of one variable
 
 Span = tuple[int, int]
 
@@ -42,7 +43,7 @@ class Model:
         self.proto: Any = CpModelProto()
         self.budget = budget
         self.largest = 0  # the greatest size of any variable
-        self._size = 0
+        self._size = self._values = 0
         self._gates: dict[frozenset[int], int] = {}
         self.variable([(1, 1)])
 
@@ -50,7 +51,13 @@ class Model:
         self.proto.variables.add().domain.extend(checked(end for span in domain for end in span))
         self.largest = max(self.largest, -domain[0][0], domain[-1][1])
         self._size += 1
+        self._values += min(domain[-1][1] - domain[0][0], _MOST_EXPANDED)
         return self._size - 1
+
+    @property
+    def bulk(self) -> int:
+        """Roughly the Booleans that it would have with each value of each variable as one."""
+        return self._size + self._values
 
     def flag(self) -> int:
         self.proto.variables.add().domain.extend((0, 1))

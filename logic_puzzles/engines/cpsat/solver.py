@@ -17,13 +17,13 @@ from ortools.sat.python import cp_model_helper as sat
 
 from logic_puzzles.core.errors import Stopped
 from logic_puzzles.core.run import Run
+from logic_puzzles.engines.cpsat.calls import Call, CallApart, Ending, Values
 from logic_puzzles.engines.cpsat.model import YES, Linear, Model, checked, too_large
-
-Values = tuple[int, ...]
 
 _POLL = 0.02  # seconds
 _BACKLOG = 256  # solutions that the solver may be ahead of its reader
 _EXACT_FLOAT = 2**50
+_BULKY = 50_000  # values of variables, from which presolving is done in a process of its own
 # Several workers would drop some solutions and repeat others.
 EVERY_SOLUTION = "enumerate_all_solutions:true num_workers:1 linearization_level:0"
 # For a model that is nearly all clauses, and is loaded many times.
@@ -69,6 +69,8 @@ def solutions(
         search.thread.start()
         while not done():
             run.budget.check()
+            if elsewhere := search.call.memory_elsewhere():
+                run.budget.reserve(elsewhere)
             try:
                 values = search.found.get(timeout=_POLL)
             except Empty:
@@ -80,52 +82,54 @@ def solutions(
     finally:
         search.stop()
         atexit.unregister(search.stop)
-        run.nodes += search.response.num_branches if search.response else 0
+        run.nodes += search.ending.branches
 
 
 class _Search:
     def __init__(self, question: Question) -> None:
         self.found: Queue[Values | None] = Queue(_BACKLOG)  # None comes last
         self.thread = threading.Thread(target=self._solve, name="CP-SAT", daemon=True)
-        self.response: Any = None
-        self._question, self._proto = question, _posed(question)
+        self.ending = Ending("UNKNOWN", "", 0)
+        self._question = question
         self._failure: Exception | None = None
         self._stopping = False
-        self._solver: Any = sat.SolveWrapper()
-        self._solver.set_parameters(_parameters(question))
+        apart = question.model.bulk > _BULKY and PLAIN not in question.settings
+        bounds = bool(question.on_bound) and _has_exact_bounds(question)
+        call = CallApart if apart else Call
+        self.call = call(_posed(question), _parameters(question), question.wanted, bounds)
 
     def stop(self) -> None:
         self._stopping = True
         while self.thread.is_alive():
-            self._solver.stop_search()  # lost if the solver has not begun, so it is repeated
+            self.call.stop()  # lost if the solver has not begun, so it is repeated
             if self.thread is threading.current_thread():  # the collector may run in any thread
                 return
             self.thread.join(_POLL)
-        self._solver = None  # it holds the callbacks, in a cycle that Python cannot see
 
     def conclude(self) -> None:
         """Raises unless the search was complete."""
         if self._failure:
             raise self._failure
-        status = self.response.status
-        if status == sat.CpSolverStatus.MODEL_INVALID:
-            reason = self.response.solution_info
+        status, reason, _ = self.ending
+        if status == "MODEL_INVALID":
             if "overflow" in reason.lower() or "int64" in reason:
                 raise too_large()
             raise AssertionError(f"CP-SAT refused the model: {reason[:500]}")
-        if status not in (sat.CpSolverStatus.OPTIMAL, sat.CpSolverStatus.INFEASIBLE):
+        if status not in ("OPTIMAL", "INFEASIBLE"):
             raise Undecided if self._question.seconds < math.inf else Stopped("memory_limit")
 
     def _solve(self) -> None:
-        reader = _Reader(self._question.wanted, self._put)
         try:
-            self._solver.add_solution_callback(reader)
-            if self._question.on_bound and _has_exact_bounds(self._question):
-                self._solver.add_best_bound_callback(self._bound)
-            self.response = self._solver.solve(self._proto)
+            self.ending = self.call.run(self._hear)
         except Exception as error:
             self._failure = error
         self._put(None)
+
+    def _hear(self, news: Values | float) -> None:
+        if isinstance(news, tuple):
+            self._put(news)
+        else:
+            self._bound(news)
 
     def _put(self, values: Values | None) -> None:
         while not self._stopping:
@@ -137,20 +141,6 @@ class _Search:
         question = self._question
         if question.on_bound and question.loss and abs(bound) < _EXACT_FLOAT:
             question.on_bound(math.floor(bound + 0.5) + question.loss.constant)
-
-
-class _Reader(sat.SolutionCallback):
-    def __init__(self, wanted: Sequence[Linear], deliver: Callable[[Values], None]) -> None:
-        super().__init__()
-        self._wanted, self._deliver = wanted, deliver
-
-    def OnSolutionCallback(self) -> None:
-        read, values = self.SolutionIntegerValue, []
-        for weights, value in self._wanted:
-            for variable, weight in weights.items():
-                value += weight * read(variable)
-            values.append(value)
-        self._deliver(tuple(values))
 
 
 def _has_exact_bounds(question: Question) -> bool:

@@ -25,7 +25,7 @@ def compile_(arguments: list[str]) -> bytes:
     return image
 
 
-if __name__ == "__main__":
+def main() -> None:
     try:
         sys.stdout.buffer.write(compile_(sys.argv[1:]))
     except Exception as error:

@@ -4,6 +4,7 @@ The store is also the queue. States are expanded in batches, so that the memory 
 successors are looked up in can be fetched meanwhile.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from logic_puzzles.engines.backtracking.machine import I64, MORE, prefetch
@@ -43,6 +44,7 @@ class Layers(NamedTuple):
     records: I64
     parents: I64  # of the records
     status: I64
+    depth: int  # unless -1: the layer to stop at, recording the price of each state on the way
 
 
 def breadth_first(data: Layers, fuel: int) -> int:
@@ -56,13 +58,13 @@ def breadth_first(data: Layers, fuel: int) -> int:
         if number == status[_LAYER_END]:
             status[_LAYER_END] = size
             status[_STEPS] += 1
+        if status[_STEPS] == data.depth:
+            return DONE
         last = min(status[_LAYER_END], number + _BATCH)
         end = count = 0
         while number < last and count < _BATCH:
-            at, end = (
-                end,
-                expand(space, store.states, number * space.width, records, end, status[_STEPS]),
-            )
+            at = end
+            end = expand(space, store.states, number * space.width, records, at, status[_STEPS])
             while at < end:
                 if store.shift:
                     prefetch(store.slots, hash_of(records, at + HEAD, space.width) >> store.shift)
@@ -92,25 +94,42 @@ def _enter(data: Layers, count: int) -> bool:
         else:
             continue
         store.parents[size] = data.parents[record]
-        if records[at + SCORE] < data.status[_BEST]:
+        if data.depth >= 0:
+            store.paid[size] = (data.status[_STEPS] + 1) * data.space.cheapest
+        elif records[at + SCORE] < data.status[_BEST]:
             data.status[_BEST], data.status[_BEST_STATE], found = records[at + SCORE], size, True
     return found
 
 
+def has_one_price(search: Search) -> bool:
+    return all(move.price.hi == search.space.cheapest for move in search.puzzle.moves)
+
+
 def search_in_layers(search: Search) -> Slices:
-    space, memory, memo = search.space, search.memory, Memo(search, priced=False)
-    records, parents = (
-        memory.zeros(_BATCH * space.stride + space.most),
-        memory.zeros(_BATCH + space.most),
-    )
-    status = memory.of([0, 1, 0, search.best, 0])
-    code = MORE
-    while code != DONE and not search.run.proved:
-        memo.make_room(_BATCH + space.most)
-        [code] = search.advance(breadth_first, Layers(space, memo.store, records, parents, status))
+    space, memo = search.space, Memo(search, priced=False)
+    for code, status in _layers(search, memo, -1):
         search.prove((status[_STEPS] + 1) * space.cheapest)
         if code == FOUND:
             search.offer(memo.plan_to(status[_BEST_STATE]))
-            if not space.goes_on:
-                return
+        if search.run.proved or (code == FOUND and not space.goes_on):
+            return
         yield
+
+
+def within_steps(search: Search, depth: int) -> Memo:
+    """The states that so many moves reach, each with its least price."""
+    memo = Memo(search, priced=True)
+    for _ in _layers(search, memo, depth):
+        pass
+    return memo
+
+
+def _layers(search: Search, memo: Memo, depth: int) -> Iterator[tuple[int, memoryview]]:
+    space, memory, code = search.space, search.memory, MORE
+    records = memory.zeros(_BATCH * space.stride + space.most)
+    parents, status = memory.zeros(_BATCH + space.most), memory.of([0, 1, 0, search.best, 0])
+    while code != DONE:
+        memo.make_room(_BATCH + space.most)
+        data = Layers(space, memo.store, records, parents, status, depth)
+        [code] = search.advance(breadth_first, data)
+        yield code, status

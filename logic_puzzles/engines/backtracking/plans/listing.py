@@ -7,6 +7,7 @@ from logic_puzzles.core.errors import Stopped
 from logic_puzzles.core.puzzle import Answer
 from logic_puzzles.core.run import Run
 from logic_puzzles.engines.backtracking.plans.best_first import BestFirst
+from logic_puzzles.engines.backtracking.plans.breadth_first import has_one_price, within_steps
 from logic_puzzles.engines.backtracking.plans.depth_first import MAPPED, OFF_PATH, Walker
 from logic_puzzles.engines.backtracking.plans.estimates import LEANS_ON_ESTIMATE
 from logic_puzzles.engines.backtracking.plans.memo import Memo
@@ -83,6 +84,8 @@ def _least_prices(run: Run, loss: int) -> tuple[Search, Memo]:
     guide = run.puzzle.estimate if LEANS_ON_ESTIMATE in run.notes else None
     while True:
         search = Search(run, run.puzzle, guide)
+        if not guide and search.space.cheapest and has_one_price(search):
+            return search, within_steps(search, loss // search.space.cheapest)
         explored = BestFirst(search, limit=loss)
         for _ in explored.drain():
             pass

@@ -9,7 +9,7 @@ from logic_puzzles.core.errors import Stopped, Unsupported
 from logic_puzzles.core.evaluator import Reading
 from logic_puzzles.core.run import Run
 from logic_puzzles.engines.backtracking.plans.best_first import BestFirst, search_in_a_beam
-from logic_puzzles.engines.backtracking.plans.breadth_first import search_in_layers
+from logic_puzzles.engines.backtracking.plans.breadth_first import has_one_price, search_in_layers
 from logic_puzzles.engines.backtracking.plans.deepening import deepen, improve
 from logic_puzzles.engines.backtracking.plans.depth_first import MEMO, OFF_PATH, Walker
 from logic_puzzles.engines.backtracking.plans.estimates import LEANS_ON_ESTIMATE, check_estimate
@@ -23,9 +23,7 @@ _A_STAR_SHARE = 0.02  # of the time after that, so that an unsolvable puzzle sti
 
 
 def _best_first(search: Search) -> Slices:
-    prices = {move.price for move in search.puzzle.moves}
-    uniform = all(price.lo == price.hi == search.space.cheapest for price in prices)
-    if search.space.goes_on or (uniform and not search.leans):
+    if search.space.goes_on or (has_one_price(search) and not search.leans):
         return search_in_layers(search)
     if search.leans and search.run.options.strategy != "best-first" and not search.alike:
         return _a_star_or_ida(search)
