@@ -109,7 +109,7 @@ def paths(_: Path) -> Iterator[Race]:
         "ours": [ours("count", "grid_paths", "--set", "n=11")],
         "Graphillion": [peer("grid_paths_graphillion.py", 11)],
     }
-    known = 1568758030464750013214100  # OEIS A007764
+    known = 182413291514248049241470885236  # OEIS A007764
     yield Race("Grid paths, count for n = 11", entries, repeats=3, known=known)
 
 
