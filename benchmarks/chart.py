@@ -18,7 +18,7 @@ def draw(ratios: Sequence[tuple[str, float]], path: Path) -> None:
     axes.bar_label(
         bars, [f"{value:.2g}×" if value < 10 else f"{value:.0f}×" for value in values], padding=3
     )
-    axes.set(xscale="log", xlim=(min(values) / 2, max(values) * 2))
+    axes.set(xscale="log", xlim=(min(values) / 3, max(values) * 2))
     axes.set_xlabel("the peer's time over ours (right of 1: we are faster)")
     axes.axvline(1, color="black", linewidth=0.8)
     axes.xaxis.set_major_formatter("{x:g}")

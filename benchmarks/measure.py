@@ -1,12 +1,8 @@
 """Runs one program as a whole process, and measures it."""
 
 import json
-import os
 import subprocess
 import sys
-import tempfile
-import threading
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -33,16 +29,10 @@ class Entry(NamedTuple):
         return sorted(runs, key=lambda run: run.seconds)[repeats // 2]
 
     def _once(self, cap: float) -> Measure:
-        with tempfile.TemporaryFile("w+") as output:
-            began = time.perf_counter()
-            process = subprocess.Popen(self.command, stdout=output, stderr=subprocess.DEVNULL)
-            (timer := threading.Timer(cap, process.terminate)).start()
-            _, process.returncode, usage = os.wait4(process.pid, 0)
-            seconds = time.perf_counter() - began
-            timer.cancel()
-            output.seek(0)
-            text = output.read()
-        megabytes = usage.ru_maxrss / (1 << 20 if sys.platform == "darwin" else 1 << 10)
+        launcher = [sys.executable, "-I", "-S", str(Path(__file__).with_name("launch.py"))]
+        printed = subprocess.check_output([*launcher, str(cap), *self.command], text=True)
+        text, _, figures = printed.rstrip("\n").rpartition("\n")
+        seconds, megabytes = map(float, figures.split())
         if seconds >= cap:
             return Measure(cap, megabytes, None)
         if not text.strip():

@@ -84,7 +84,7 @@ class Run:
         self.cutoff = None if options.cutoff is None else puzzle.source.cutoff(options.cutoff)
         self.nodes = 0  # the engine adds to this as it goes
         self.counted = 0  # and to this, where it counts answers one by one
-        self.struggling = threading.Event()  # an engine sets this to have `auto` bring in another
+        self.struggling = False  # an engine sets this to have `auto` bring in another
         self._findings = _Findings()
         self.engine, self.strategy = options.engine, options.strategy  # as chosen in the end
         self.notes: list[str] = []

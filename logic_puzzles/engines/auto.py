@@ -24,8 +24,14 @@ def solve(run: Run) -> None:
     if not _worth_a_race(run):
         backtracking.solve(run)
         return
-    rival = _Rival(run, max(1, (run.options.threads or cores()) - 1))
-    rival.start()
+    rival, report = _Rival(run), run.budget.on_tick
+
+    def on_tick() -> None:
+        if run.struggling or run.budget.elapsed > _HEAD_START:
+            rival.enter()
+        report()
+
+    run.budget.on_tick = on_tick
     try:
         backtracking.solve(run)
     except (Stopped, Unsupported) as stop:
@@ -33,13 +39,10 @@ def solve(run: Run) -> None:
             raise
         _wait_for(rival, run, stop.with_traceback(None))  # which frees the search's memory
     finally:
-        rival.own.budget.cancelled = True
-        run.struggling.set()
-        rival.join()
-        run.budget.cancelled = False
-        run.nodes += rival.own.nodes
+        run.budget.on_tick = report
+        rival.leave()
     if rival.finished or (run.proved and run.prover == "cpsat"):
-        run.engine, run.strategy = "cpsat", rival.own.strategy
+        run.engine, run.strategy = "cpsat", rival.strategy
         run.notes.append("backtracking ran beside it, and they shared answers and bounds")
 
 
@@ -55,34 +58,49 @@ def _worth_a_race(run: Run) -> bool:
 
 def _wait_for(rival: "_Rival", run: Run, stop: Exception) -> None:
     """Lets CP-SAT go on alone, and raises why it was in vain if it is."""
-    run.struggling.set()
-    while rival.is_alive() and not run.proved:
+    while rival.enter().is_alive() and not run.proved:
         run.budget.on_tick()
-        rival.join(0.05)
+        rival.enter().join(0.05)
     if not (run.proved or rival.finished):
         raise (stop if isinstance(rival.failure, Unsupported) else rival.failure or stop) from None
 
 
-class _Rival(threading.Thread):
-    def __init__(self, run: Run, threads: int) -> None:
-        super().__init__(daemon=True)
-        self.own = run.rival("cpsat", threads)
+class _Rival:
+    """CP-SAT on a thread, which a quick puzzle never pays to start."""
+
+    def __init__(self, run: Run) -> None:
         self.finished = False
         self.failure: Exception | None = None
-        self._other = run.budget
+        self.strategy = ""
+        self._run = run
+        self._racing: tuple[Run, threading.Thread] | None = None
 
-    def run(self) -> None:
-        self.own.struggling.wait(_HEAD_START)
+    def enter(self) -> threading.Thread:
+        if self._racing is None:
+            own = self._run.rival("cpsat", max(1, (self._run.options.threads or cores()) - 1))
+            thread = threading.Thread(target=self._solve, args=[own], daemon=True)
+            self._racing = own, thread
+            thread.start()
+        return self._racing[1]
+
+    def leave(self) -> None:
+        if self._racing:
+            own, thread = self._racing
+            own.budget.cancelled = True
+            thread.join()
+            self.strategy, self._run.budget.cancelled = own.strategy, False
+            self._run.nodes += own.nodes
+
+    def _solve(self, own: Run) -> None:
         try:
-            self.own.budget.check()
-            engine_for(self.own.options).solve(self.own)
+            engine_for(own.options).solve(own)
             self.finished = True
         except Exception as error:
             self.failure = error
         gave_up = isinstance(self.failure, Unsupported) or (
             isinstance(self.failure, Stopped) and self.failure.reason != "target"
         )
-        self._other.cancelled = not gave_up
+        self._run.budget.cancelled = not gave_up
 
 
 def answers(run: Run, loss: int | None) -> Iterator[Answer]:

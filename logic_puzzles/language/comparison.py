@@ -210,6 +210,10 @@ def _refuse_confusion(a: Value, b: Value) -> None:
 
 
 def _contains(context: Context, collection: Value, item: Value) -> Expr:
+    if isinstance(collection, str) and isinstance(item, str):
+        context.spend(len(collection) // 200)
+        return TRUE if item in collection else FALSE
+
     def tabled(choice: Choice, test: Callable[[Value], Expr]) -> Expr:
         return as_expr(context, over(context, choice, lambda each: test(each) is TRUE))
 
@@ -226,10 +230,7 @@ def _contains(context: Context, collection: Value, item: Value) -> Expr:
     ):
         return tabled(joint(context, [collection, item]), lambda pair: _contains(context, *pair))
     if isinstance(collection, str):
-        if not isinstance(item, str):
-            raise Mismatch(f"only a string can be in a string, not {kind(item)}")
-        context.spend(len(collection) // 200)
-        return TRUE if item in collection else FALSE
+        raise Mismatch(f"only a string can be in a string, not {kind(item)}")
     if isinstance(collection, range) and isinstance(item, Expr):
         return expr.within(item, collection.start, collection.stop - 1)
     if isinstance(collection, range) and is_constant(item):

@@ -26,7 +26,7 @@ def solvers(search: Search) -> list[Method[bool]]:
         return [Method(WALKS, walks.solve(search)), *later]
     if _is_narrow(search):
         return [sweeping, _beside_frontier(search, descending)]
-    search.run.struggling.set()
+    search.run.struggling = True
     # Branch and bound goes first for the sake of its bound at the start.
     return [descending._replace(share=_SIDE), sweeping._replace(delay=_HEAD_START / 2 / _SIDE)]
 
