@@ -30,9 +30,9 @@ def test_every_engine_strategy_and_tier_matches_brute_force(share):
         database=None,
         suppress_health_check=list(HealthCheck),
     )
-    @given(st.randoms(use_true_random=True))
-    def tries(source):
-        tally.update(trial(source))
+    @given(st.integers(0, 2**64))
+    def tries(number):
+        tally.update(trial(random.Random(f"{share} {number}")))  # no two shares have one puzzle
 
     tries()
     print(dict(tally))
