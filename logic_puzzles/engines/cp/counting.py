@@ -1,6 +1,7 @@
 """Model counting by decomposition into connected components, whose counts multiply.
 
-Each component is counted by search and by dynamic programming, which take turns.
+Each component is counted by search and by dynamic programming, which take turns. Where the
+solutions come in pairs, by `reflection`, the search meets only one of each pair.
 """
 
 from collections import defaultdict
@@ -13,10 +14,12 @@ from logic_puzzles.core import expr
 from logic_puzzles.core.budget import Budget, cores
 from logic_puzzles.core.expr import FALSE, Expr, Op, Substitution
 from logic_puzzles.core.run import Run
-from logic_puzzles.core.scheduler import Contender, Task
+from logic_puzzles.core.scheduler import Contender, Scheduler, Task
+from logic_puzzles.engines.cp import reflection
 from logic_puzzles.engines.cp.kernel import EXHAUSTED, REFUTED
 from logic_puzzles.engines.cp.model import CpModel
 from logic_puzzles.engines.cp.race import CpRace, first_search
+from logic_puzzles.engines.cp.search import CpSearch
 from logic_puzzles.engines.cp.solving import find
 
 if TYPE_CHECKING:
@@ -39,16 +42,17 @@ def count(
     run: Run, variables: Sequence[Expr], conditions: Sequence[Expr], loss: Expr | None
 ) -> int:
     """Counts the solutions. If the conditions fix the loss, pass it, so that its bound prunes."""
-    whole = _Counter(model := CpModel(run, variables, conditions, loss), 1)
-    if not whole.first.propagate():
+    first = first_search(model := CpModel(run, variables, conditions, loss))
+    if not first.propagate():
         return 0
-    bounds, began = whole.first.bounds(), perf_counter()
+    bounds, began, whole = first.bounds(), perf_counter(), _by_search(first)
     long_try = inf if model.has_calls else _LONG_TRY  # a graph seldom falls apart
-    for _ in whole.turns:
-        if perf_counter() - began > (_FIRST_TRY if run.counted > 1 else long_try):
-            break
-    else:
-        return whole.total
+    try:
+        while perf_counter() - began <= (_FIRST_TRY if run.counted > 1 else long_try):
+            next(whole)
+    except StopIteration as end:
+        total: int = end.value
+        return total
     narrowed = {i: expr.var(i, lo, hi) for i, (lo, hi) in enumerate(bounds)}
     confined = Substitution(narrowed)
     left = expr.and_(map(confined, _checked(run.budget, conditions)))
@@ -57,10 +61,13 @@ def count(
     components = _components(run.budget, [*narrowed.values()], expr.conjuncts(left))
     if loss:
         components = [*_with_loss(components, confined(loss))]
-    # A new model gains from the narrower bounds, but would lose what has been learned.
-    is_kept = whole.first.learning or [*narrowed.values()] == [*variables]
-    if len(components) == 1 and components[0].conditions and is_kept:
-        return whole.finish(components[0])
+    if len(components) == 1 and (only := components[0]).conditions:
+        is_paired = not model.has_calls and reflection.is_symmetric(only.conditions, run.budget)
+        if is_paired and (halves := reflection.halves(only.conditions, {*run.puzzle.shown})):
+            return _finish(model, only, _by_halves(run, only, halves))
+        # A new model gains from the narrower bounds, but would lose what has been learned.
+        if first.learning or [*narrowed.values()] == [*variables]:
+            return _finish(model, only, whole)
     models = [CpModel(run, *component) for component in components if component.conditions]
     # A component with no solution settles it. Otherwise every partial product is a lower bound.
     if len(components) > 1 and not run.counted and None in map(find, models):
@@ -68,7 +75,8 @@ def count(
     total = 1
     for component in components:
         if component.conditions:
-            total *= _Counter(models.pop(0), total).finish(component)
+            model = models.pop(0)
+            total *= _finish(model, component, _by_search(first_search(model), total))
         elif not run.puzzle.is_helper(component.variables[0].data):
             total *= component.variables[0].hi - component.variables[0].lo + 1
         run.counted = max(run.counted, total)
@@ -117,43 +125,10 @@ def _with_loss(components: Sequence[Component], loss: Expr) -> Iterator[Componen
         yield component._replace(loss=loss) if has_all else component
 
 
-class _Counter:
-    """Counts one model's solutions.
+def _finish(model: CpModel, component: Component, search: Task[int]) -> int:
+    """Counts the model's component, with dynamic programming beside the search."""
 
-    `others` is the product of the counts so far, for the lower bound that a limit reports.
-    """
-
-    def __init__(self, model: CpModel, others: int) -> None:
-        self.first, self.total = first_search(model), 0
-        self._model, self._others = model, others
-        self._race = CpRace(self.first, self._by_search, for_all=True)
-        self.turns = self._turns()
-
-    def finish(self, component: Component) -> int:
-        """Goes on with dynamic programming beside the search. The component is the model's."""
-        if not (self._model.has_helpers or self._model.has_calls):
-            self._dynamic = Contender(self._by_layers(component), share=_DYNAMIC_SHARE)
-            self._race.scheduler.add(self._dynamic)
-        for _ in self.turns:
-            pass
-        return self.total
-
-    def _turns(self) -> Task[None]:
-        total = yield from self._race.scheduler.turns()
-        assert total is not None  # a search never gives up
-        self.total = total
-
-    def _by_search(self, search: "Entrant") -> Task[int]:
-        run = self._model.run
-        search.counting = True
-        if not search.learning:
-            search.threads = run.options.threads or cores()
-        while search.advance() not in (EXHAUSTED, REFUTED):
-            run.counted = max(run.counted, self._others * search.solutions)
-            yield
-        return search.solutions
-
-    def _by_layers(self, component: Component) -> Task[int | None]:
+    def by_layers() -> Task[int | None]:
         from logic_puzzles.engines.cp.dynamic import count_by_layers
 
         steps = count_by_layers(component.variables, component.conditions)
@@ -163,8 +138,45 @@ class _Counter:
                 promising = next(steps)
                 while perf_counter() < until:
                     promising = next(steps)
-                self._dynamic.share = _PROMISING_SHARE if promising else _DYNAMIC_SHARE
+                dynamic.share = _PROMISING_SHARE if promising else _DYNAMIC_SHARE
                 yield
         except StopIteration as end:
             counted: int | None = end.value
             return counted
+
+    scheduler = Scheduler[int](model.run, [Contender(search)])
+    if not (model.has_helpers or model.has_calls):
+        scheduler.add(dynamic := Contender(by_layers(), share=_DYNAMIC_SHARE))
+    total = scheduler.finish()
+    assert total is not None  # a search never gives up
+    return total
+
+
+def _by_search(first: CpSearch, factor: int = 1, before: int = 0) -> Task[int]:
+    """Counts one model's solutions.
+
+    The whole puzzle has at least `before` solutions, and `factor` more for each of these. That is
+    the lower bound which a limit reports.
+    """
+    run = first.model.run
+
+    def job(search: "Entrant") -> Task[int]:
+        search.counting = True
+        if not search.learning:
+            search.threads = run.options.threads or cores()
+        while search.advance() not in (EXHAUSTED, REFUTED):
+            run.counted = max(run.counted, before + factor * search.solutions)
+            yield
+        return search.solutions
+
+    total = yield from CpRace(first, job, for_all=True).scheduler.turns()
+    assert total is not None
+    return total
+
+
+def _by_halves(run: Run, component: Component, halves: Sequence[tuple[int, Expr]]) -> Task[int]:
+    total = 0
+    for factor, case in halves:
+        model = CpModel(run, component.variables, [*component.conditions, case], component.loss)
+        total += factor * (yield from _by_search(first_search(model), factor, total))
+    return total
