@@ -1,6 +1,6 @@
-"""Scenes as lines of text. Heavy lines only ever decorate a board, and `bare` takes them off."""
+"""Scenes as lines of text."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import chain, count, groupby, pairwise, repeat, zip_longest
 from typing import Any
 
@@ -8,145 +8,121 @@ from click import style, unstyle
 
 from logic_puzzles.core.values import ARROWS, Cell, Direction
 from logic_puzzles.core.words import breadth
-from logic_puzzles.views.scene import NOTHING, Board, Link, Scene, beside, extent
+from logic_puzzles.views import rulings
+from logic_puzzles.views.scene import Board, Piece, Scene, beside, extent
 
 _GAP = 3  # columns between two boards of a strip
 _LONG_RUN = 8  # more equal items than this are written as one, with their number
 _BAR = 12  # the most columns that a gauge takes
-_JOINTS = " ╹╺┗╻┃┏┣╸┛━┻┓┫┳╋"  # by their arms: 1 up, 2 right, 4 down and 8 left
 _TONES = {"used": "cyan", "found": "green", "wrong": "red"}
 _INKS = {"red": 196, "orange": 208, "yellow": 178, "green": 34, "teal": 37, "blue": 33}
 _INKS |= {"purple": 135, "pink": 205, "brown": 130, "lime": 112, "navy": 61, "grey": 245}
-
-
-def lines(board: Board) -> list[str]:
-    return _ruled(board, set(), NOTHING, 1)
+_PAINTS = _INKS | {"white": 231, "black": 16}  # for backgrounds
 
 
 def drawn(scene: Scene) -> list[str]:
-    """A board with its borders and margins. On a terminal, the clues are bold."""
-    board, styles = scene.board, dict[Cell, dict[str, Any]]()
-    for cell in scene.clues.keys() - scene.answers.keys() if scene.answers else ():
-        styles[scene.position(cell)] = {"bold": True}
-    inks = {text: _INKS[look.colour] for text, look in scene.looks.items() if look.colour in _INKS}
-    styles |= {at: {"fg": inks[text]} for at, text in board.items() if text in inks}
-    for spot, tone in scene.lights().items():
-        styles[scene.position(spot)] = {"fg": _TONES[tone], "bold": True, "reverse": True}
-    cuts = set() if scene.is_fine else scene.borders()
-    if not scene.margins and not scene.exits:
-        return _ruled(board, cuts, styles, 1)
-    return _framed(scene, board, cuts, styles)
+    """A board with its rulings and margins. On a terminal, the clues are bold.
 
-
-def bare(text: str, is_framed: bool = False) -> str:
-    """The text of a board without its borders, and without any frame and the margins outside it.
-
-    Only the caller can tell a frame from the border of a region.
+    All is placed on the fine lattice. A board that has nothing of its own between its cells then
+    keeps only those rows and columns between them that its rulings need.
     """
-    found = text.split("\n")
-    tops = [at for at, line in enumerate(found) if line.strip()[:1] + line.strip()[-1:] == "┏┓"]
-    feet = [at for at, line in enumerate(found) if line.strip()[:1] + line.strip()[-1:] == "┗┛"]
-    if is_framed and tops and feet:
-        inside = [x.partition("┃")[2].rpartition("┃")[0] for x in found[tops[0] + 1 : feet[-1]]]
-        rest = found[feet[-1] + 1 :]
-        found = [x[1:] for x in inside if x] + (rest[rest.index("") :] if "" in rest else [])
-    strokes = dict.fromkeys(map(ord, _JOINTS[1:]))
-    kept = (x for x in found if not x.strip() or x.translate(strokes).strip())
-    return "\n".join(x.replace(" ┃", "").translate(strokes).rstrip() for x in kept)
+    board = scene.board
+    size, styles = rulings.cell_width(scene, board), _styles(scene, board)
+    if not scene.is_fine:
+        board = {(2 * r, 2 * c): text for (r, c), text in board.items()}
+    rows, columns = extent(board)
+    strokes, notes = rulings.strokes(scene, rows, columns), rulings.notes(scene)
+    texts = {**strokes, **_around(scene, rows, columns)}
+    texts |= {at: text for at, text in board.items() if text.strip()}
+    stride = 1 if scene.is_fine or rulings.is_spaced(scene) else 2
+    kept = {*rows[::stride], *(r for (r, _), x in strokes.items() if x in rulings.LEVEL)}
+    kept.update(r for r, _ in texts if r not in rows)
+    widths = dict.fromkeys(columns[::stride], 1)
+    widths |= {c: 1 for (_, c), x in strokes.items() if x in rulings.UPRIGHT}
+    widths |= {c: size for c in columns if scene.is_fine or c % 2 == 0}
+    for (_, c), text in texts.items():
+        if c not in columns:
+            widths[c] = max(widths.get(c, 0), breadth(text))
+    order = sorted(widths)
+
+    def place(r: int, before: int | None, c: int) -> str:
+        """A text with the gap before it, which a level stroke closes."""
+        text = texts.get((r, c), "")
+        fill = " " if before is None else _filling(texts.get((r, before), ""), text)
+        room = (text if text in rulings.LEVEL else fill) * (widths[c] - breadth(text))
+        gap = fill * (before is not None)
+        if note := notes.get((r, c)):
+            return note + (gap + room + text)[breadth(note) :]
+        text = style(text or " " * (not room), **styles[r, c]) if (r, c) in styles else text
+        return gap + (text + room if c > columns.stop else room + text)
+
+    steps = list(zip([None, *order], order))
+    return ["".join([place(r, *step) for step in steps]).rstrip() for r in sorted(kept)]
+
+
+def _filling(left: str, right: str) -> str:
+    """What stands between two texts of a line."""
+    if left and right:
+        for stroke in "─", "═", *rulings.LEVEL:
+            if stroke in (left, right):
+                return stroke
+    return " "
+
+
+def _styles(scene: Scene, board: Board) -> dict[Cell, dict[str, Any]]:
+    """How the places of the fine lattice look on a terminal that has colours."""
+    found = dict[Cell, dict[str, Any]]()
+    for cell in scene.clues.keys() - scene.answers.keys() if scene.answers else ():
+        found[scene.fine(cell)] = {"bold": True}
+    inks = {text: _INKS[look.colour] for text, look in scene.looks.items() if look.colour in _INKS}
+    for at, text in board.items():
+        if text in inks:
+            found[at if scene.is_fine else scene.fine(at)] = {"fg": inks[text]}
+    for cell, name in scene.colours.items():
+        ink = _PAINTS["white" if name in ("black", "navy") else "black"]
+        found.setdefault(scene.fine(cell), {}).update(bg=_PAINTS[name], fg=ink)
+    for spot, tone in scene.lights().items():
+        found[scene.fine(spot)] = {"fg": _TONES[tone], "bold": True, "reverse": True}
+    return found
+
+
+def _around(scene: Scene, rows: range, columns: range) -> dict[Cell, str]:
+    """The margins and the arrows of the exits, round those rows and columns and their frame."""
+    found = {}
+    for cell in scene.exits:
+        inner = next(q for q in beside(cell) if q in scene.cells)
+        found[scene.fine(cell)] = arrow(inner, cell) or ""
+    for side, clues in scene.margins.items():
+        for line, words in clues.items():
+            r, c = scene.fine((line, line))
+            if side in ("left", "right") and r in rows and words:
+                found[r, columns.start - 2 if side == "left" else columns.stop + 1] = " ".join(
+                    words
+                )
+            elif side in ("top", "bottom") and c in columns:
+                first = rows.start - 1 - len(words) if side == "top" else rows.stop + 1
+                found |= {(at, c): text for at, text in enumerate(words, first)}
+    return found
 
 
 def read(text: str, like: Scene) -> dict[Cell, str]:
     """What a printed board has in each place of `like.board`, and between those; "" for nothing.
 
-    The board comes first in the text. A row with a word for each cell may have any spacing.
+    The board comes first in the text, which is `rulings.bare`. A row with a word for each cell may
+    have any spacing.
     """
     board = like.board
     rows, columns = extent(board)
-    size, found = max(1, *map(breadth, board.values())), dict[Cell, str]()
-    for r, line in zip(rows, chain(bare(text, bool(like.margins)).split("\n"), repeat(""))):
+    size, found = rulings.cell_width(like, board), dict[Cell, str]()
+    for r, line in zip(rows, chain(text.split("\n"), repeat(""))):
         cells = [(r, c) for c in columns if board.get((r, c), "").strip()]
         if not like.is_fine and len(line.split()) == len(cells):
             found |= dict(zip(cells, line.split()))
             continue
-        signs = [x for sign in line for x in [sign, *[""] * (breadth(sign) - 1)]]
+        signs = rulings.spread(line)
         for c, start in zip(columns, count(0, size + 1)):
             field = "".join(signs[start : start + size]).strip()
             found[r, c] = field.lstrip("─═") or field[-1:]
-    return found
-
-
-def _framed(
-    scene: Scene, board: Board, cuts: set[Link], styles: Mapping[Cell, dict[str, Any]]
-) -> list[str]:
-    """The board in a frame, with its margins and the arrows of its exits around that."""
-    rows, columns = extent(board)
-    cuts = cuts | {((r, c - 1), (r, c)) for r in rows for c in (columns.start, columns.stop)}
-    cuts |= {((r - 1, c), (r, c)) for c in columns for r in (rows.start, rows.stop)}
-    around: dict[Cell, str] = {}
-    for cell in () if scene.is_fine else scene.exits:
-        inner = next(q for q in beside(cell) if q in scene.cells)
-        cuts.discard((min(cell, inner), max(cell, inner)))
-        around[cell] = arrow(inner, cell) or ""
-    for side, clues in scene.margins.items():
-        for line, words in clues.items():
-            r, c = scene.position((line, line))
-            if side in ("left", "right") and r in rows:
-                around[r, columns.start - 1 if side == "left" else columns.stop] = " ".join(words)
-            elif side in ("top", "bottom") and c in columns:
-                first = rows.start - len(words) if side == "top" else rows.stop
-                around |= {(at, c): text for at, text in enumerate(words, first)}
-    size = max(map(breadth, [text for (_, c), text in around.items() if c in columns]), default=1)
-    corners = {(rows.start - 1, columns.start - 1): "", (rows.stop, columns.stop): ""}
-    found = _ruled({**corners, **around, **board}, cuts, styles, size, columns)
-    found = [line for line in found if line]
-    indent = min(len(line) - len(line.lstrip()) for line in found)
-    return [line[indent:] for line in found]
-
-
-def _ruled(
-    board: Board,
-    cuts: set[Link],
-    styles: Mapping[Cell, dict[str, Any]],
-    least: int,
-    even: range | None = None,
-) -> list[str]:
-    """The lines of a board, with a heavy line between the two cells of each cut.
-
-    The columns that are `even`, or else all, have one width.
-    """
-    rows, columns = extent(board)
-    even = even or columns
-    size = max(least, *(breadth(text) for (_, c), text in board.items() if c in even))
-    sizes = {
-        c: size if c in even else max(breadth(board.get((r, c), "")) for r in rows) for c in columns
-    }
-    uprights = {q[1] for p, q in cuts if p[0] == q[0]}
-    levels = {q[0] for p, q in cuts if p[1] == q[1]}
-
-    def rule(r: int, c: int) -> str:
-        """What lies above a cell and to the left of it, in the line between two rows."""
-        a, b, d, here = (r - 1, c - 1), (r - 1, c), (r, c - 1), (r, c)
-        up, right, down, left = (x in cuts for x in ((a, b), (b, here), (d, here), (a, d)))
-        gap = " ━"[left and right]
-        if c in uprights:
-            gap = " ━"[left] + _JOINTS[up + 2 * right + 4 * down + 8 * left] + " ━"[right]
-        return gap * (c > columns.start) + " ━"[right] * sizes[c]
-
-    def place(r: int, c: int) -> str:
-        """A cell with the gap before it, which a level stroke closes."""
-        before, text = board.get((r, c - 1), ""), board.get((r, c), "")
-        strokes = [x for x in (before, text) if x in ("─", "═") and before.strip() and text.strip()]
-        fill = strokes[0] if strokes else " "
-        gap = f" {' ┃'[((r, c - 1), (r, c)) in cuts]} " if c in uprights else fill
-        room = fill * (sizes[c] - breadth(text))
-        text = style(text or " " * (not room), **styles[r, c]) if (r, c) in styles else text
-        return gap * (c > columns.start) + (text + room if c >= even.stop else room + text)
-
-    found = []
-    for r in rows:
-        if r in levels and r > rows.start:
-            found.append("".join(rule(r, c) for c in columns).rstrip())
-        found.append("".join(place(r, c) for c in columns).rstrip())
     return found
 
 
@@ -176,20 +152,30 @@ def arrow(source: Cell, target: Cell) -> str | None:
     return ARROWS.get(Direction(target[0] - source[0], target[1] - source[1]))
 
 
-def with_route(board: Board, route: Sequence[Cell], width: int, head: str = "") -> list[str]:
+def with_route(scene: Scene, route: Sequence[Cell], width: int, head: str = "") -> list[str]:
     """The route as arrows between the cells, or as numbers on them if it jumps.
 
     `head`, if given, marks where it ends.
     """
     links = {(a, b): arrow(a, b) for a, b in pairwise(route) if a != b}
     end = {route[-1]: head} if head else {}
-    board = {**dict.fromkeys(route, "?"), **board}  # a `draw` line may leave cells out
     if not all(links.values()):
-        return lines({**board, **{cell: str(step) for step, cell in enumerate(route)}, **end})
+        end = {cell: str(step) for step, cell in enumerate(route)} | end
+        links = {}
+    missing = [
+        cell for cell in route if cell not in scene.cells
+    ]  # a `draw` line may leave some out
+    written = [Piece(text, (cell,)) for cell, text in (dict.fromkeys(missing, "?") | end).items()]
+    pieces = [piece for piece in scene.pieces if end.keys().isdisjoint(piece.cells)]
+    scene = scene._replace(pieces=pieces + written)
+    if not links or scene.is_fine or scene.borders() or rulings.is_framed(scene):
+        arrows = {(min(link), max(link)): str(sign) for link, sign in links.items()}
+        return drawn(scene._replace(signs={**scene.signs, **arrows}))
+    board = scene.board
     # A link lies at the sum of its ends, on a lattice twice as fine as the board's.
     between = {(a[0] + b[0], a[1] + b[1]): link for (a, b), link in links.items()}
     rows, columns = extent(board)
-    cells, walked = _aligned({**board, **end}), set(route)
+    cells, walked = _aligned(board), set(route)
     size = breadth(cells[route[0]])
     space = " " if len(columns) * (size + 3) <= width else ""
 

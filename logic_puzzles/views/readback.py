@@ -19,9 +19,9 @@ from logic_puzzles.core.values import Cell
 from logic_puzzles.language.inputs.answer_tables import OPEN_SIGNS
 from logic_puzzles.language.inputs.answers import Entries, at
 from logic_puzzles.language.text import Text
-from logic_puzzles.views import boards
+from logic_puzzles.views import boards, rulings
 from logic_puzzles.views.pictures import Painter
-from logic_puzzles.views.scene import Scene, Spot, extent, is_cell
+from logic_puzzles.views.scene import Scene, Spot, is_cell
 
 _REPORT = re.compile(r"(solved|optimal|unknown|unsolvable): .*\nengine: .*(\n(derived|note): .*)*")
 _HEADING = re.compile(r"Solution [0-9]+(: value -?[0-9]+)?$", re.MULTILINE)
@@ -58,9 +58,10 @@ def read_answer(puzzle: Puzzle, text: Text, complete: Completer, budget: Budget)
 
     def as_table() -> Entries:
         table = Entries(puzzle)
-        is_framed = "┃" in text.content and bool(painter.blank().margins)
-        bare = text.content if "\t" in text.content else boards.bare(text.content, is_framed)
-        table.read_table(text._replace(content=bare), None, budget.check)  # a tab may end a row
+        bare = text.content
+        if "\t" not in bare and not bare.isascii():  # a tab may end a row
+            bare = rulings.bare(bare, painter.blank()._replace(signs={}))
+        table.read_table(text._replace(content=bare), None, budget.check)
         return table
 
     # The shape of a file's own picture may be right only in a solution, which takes a search.
@@ -156,14 +157,16 @@ class _PictureReader:
         if self._like.is_fine and text.isascii():
             used = "".join(like.values())
             text = text.translate({k: v for k, v in _TYPED.items() if chr(k) not in used})
-        texts = [boards.bare(text, "┃" in text and bool(self._blank.margins)).strip("\n")]
+        framed = self._like._replace(margins=self._blank.margins if "┏" in text else {})
+        texts = [rulings.bare(text, framed).strip("\n")]
         texts += [dedent(texts[0])] * self._like.is_fine
+        plain = framed._replace(signs={})
+        if framed.signs and not plain.is_fine and (found := _whole(texts[0], plain)):
+            return {**like, **{framed.position(cell): sign for cell, sign in found.items()}}
         for each in reversed(texts):
-            found = boards.read(each, self._like._replace(margins={}))
-            is_whole = self._like.is_fine or all(found.get(p) for p, x in like.items() if x.strip())
-            rows, columns = extent(like)
-            in_order = "".join(found.get((r, c), "") for r in rows for c in columns)
-            if is_whole and _ink(in_order) == _ink(each):
+            found = _whole(each, framed)
+            # Between the cells of such a board, even a sign for a blank is out of place.
+            if found and (plain.is_fine or not framed.signs or found.keys() <= like.keys()):
                 return found
         raise refusal
 
@@ -260,6 +263,14 @@ class _PictureReader:
         if self._drawn(state, labels) == seen:
             entries.presumed |= {i: state[i] for i in free}
         return state
+
+
+def _whole(text: str, like: Scene) -> dict[Cell, str]:
+    """The signs of a printed board by their places, unless a cell is missing or text is left."""
+    board = like.board
+    found = {at: sign for at, sign in sorted(boards.read(text, like).items()) if sign}
+    is_full = like.is_fine or all(at in found for at, sign in board.items() if sign.strip())
+    return found if is_full and _ink("".join(found.values())) == _ink(text) else {}
 
 
 def _stray(mark: Mark, labelled: Mapping[str, Place], lines: Sequence[Place]) -> _Unreadable:

@@ -92,19 +92,28 @@ class Scene(NamedTuple):
     @property
     def is_fine(self) -> bool:
         """Whether its text is on a lattice twice as fine, which has room for links."""
-        return self.lines is not None or self.fences is not None or bool(self.signs or self.corners)
+        return self.lines is not None or bool(self.signs) or self.has_corners
+
+    @property
+    def has_corners(self) -> bool:
+        """Whether its text shows the corners of the cells."""
+        return self.fences is not None or bool(self.corners)
 
     def vessel(self, label: str) -> Vessel:
         return self.vessels.get(label, Vessel())
 
     def position(self, spot: Any) -> Cell:
         """Where a cell, or the middle of a link, is in `board`."""
-        shift = int(self.fences is not None or bool(self.corners))
-        if not is_cell(spot):
-            (r0, c0), (r1, c1) = spot
-            shift *= self.fences is None  # the ends of a fence are corners already
-            return r0 + r1 + shift, c0 + c1 + shift
-        return (2 * spot[0] + shift, 2 * spot[1] + shift) if self.is_fine else spot
+        return spot if is_cell(spot) and not self.is_fine else self.fine(spot)
+
+    def fine(self, spot: Any) -> Cell:
+        """Where it is on the lattice that is twice as fine."""
+        shift = int(self.has_corners)
+        if is_cell(spot):
+            return 2 * spot[0] + shift, 2 * spot[1] + shift
+        (r0, c0), (r1, c1) = spot
+        shift *= self.fences is None  # the ends of a fence are corners already
+        return r0 + r1 + shift, c0 + c1 + shift
 
     @property
     def board(self) -> Board:
@@ -139,7 +148,7 @@ class Scene(NamedTuple):
     def _strokes(self) -> dict[Cell, str]:
         found: dict[Cell, str] = {}
         runs = [(self.position(p), self.position(q), n) for (p, q), n in (self.lines or {}).items()]
-        if self.fences is not None or self.corners:
+        if self.has_corners:
             found = {(2 * r, 2 * c): NODE for r, c in corners(self.cells)}
             for ((r0, c0), (r1, c1)), number in (self.fences or {}).items():
                 runs.append(((2 * r0, 2 * c0), (2 * r1, 2 * c1), number))

@@ -85,8 +85,8 @@ def drawing(
     picture: Scene, columns: Columns, route: Sequence[Cell], width: int, head: str = ""
 ) -> str:
     lines = []
-    if picture.cells and route and not picture.is_fine:
-        lines = boards.with_route(picture.board, route, width, head)
+    if picture.cells and route:
+        lines = boards.with_route(picture, route, width, head)
     elif picture.cells:
         lines = boards.drawn(picture)
     labelled = _labelled(_row(picture, columns))

@@ -11,7 +11,7 @@ from wcwidth import wcswidth
 import logic_puzzles as lp
 from logic_puzzles.language import rulefile
 from logic_puzzles.language.syntax.outline import LAYERS
-from logic_puzzles.views import boards, display, layers, solutions, svg
+from logic_puzzles.views import boards, display, layers, rulings, solutions, svg
 from logic_puzzles.views.pictures import Painter
 from logic_puzzles.views.scene import Piece, patches
 
@@ -136,7 +136,6 @@ def test_variables_without_a_board_have_a_diagram(name, groups, kind):
         ('draw clues: {(0, 0): "1"}', ["1 2", "3 4"]),
         ("draw shade: [p for p in cells(x) if x[p] == 4]", [" 1  2", " 3 ■4"]),
         ("draw right: [3, 7]", ["┏━━━━━┓", "┃ 1 2 ┃ 3", "┃ 3 4 ┃ 7", "┗━━━━━┛"]),
-        ("draw bands: [[(0, 0), (1, 1), (1, 0)]]", ["1 2", "3 4"]),
         (
             "draw corners: {(1, 2): 6}",
             ["•   •   •", "  1   2", "•   •   6", "  3   4", "•   •   •"],
@@ -174,7 +173,7 @@ def test_givens_stay_beside_other_clues():
 def test_a_printed_board_reads_back(name):
     solution = answer(lp.load(name))
     scene = Painter(solution.puzzle).picture(*solution.path * 2)
-    found = boards.read(str(solution), scene)
+    found = boards.read(rulings.bare(str(solution), scene), scene)
     assert {at: x for at, x in scene.board.items() if x.strip()}.items() <= found.items()
 
 

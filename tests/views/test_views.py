@@ -12,6 +12,7 @@ from logic_puzzles.core import words
 from logic_puzzles.language import rulefile
 from logic_puzzles.views import boards, reports, solutions
 from logic_puzzles.views.pictures import Painter
+from logic_puzzles.views.scene import Scene
 
 MAZE = '''
 param map: grid("+-#SG") = """
@@ -50,8 +51,8 @@ def test_a_route_needs_no_picture_line():
 
 
 def test_a_route_that_jumps_is_numbered():
-    board = {(r, c): "." for r in range(2) for c in range(3)}
-    assert boards.with_route(board, [(0, 0), (1, 2)], 80) == ["0 . .", ". . 1"]
+    board = Scene({(r, c) for r in range(2) for c in range(3)})
+    assert boards.with_route(board, [(0, 0), (1, 2)], 80) == ["0 · ·", "· · 1"]
 
 
 def test_an_array_over_cells_is_a_board_by_default():
@@ -81,7 +82,8 @@ def test_every_model_has_a_picture(name):
 def test_wide_characters_line_up():
     lines = words.table(["名前", "x"], [["狼", "|"], ["goat!", "|"], ["e\u0301", "|"]]).split("\n")
     assert len({wcswidth(line) for line in lines}) == 1
-    assert len({wcswidth(line) for line in boards.lines({(0, 0): "狼", (1, 0): "a"})}) == 1
+    board = Scene([(0, 0), (1, 0)], answers={(0, 0): "狼", (1, 0): "a"})
+    assert len({wcswidth(line) for line in boards.drawn(board)}) == 1
 
 
 def test_control_characters_never_reach_the_terminal():
