@@ -48,7 +48,7 @@ def drawn(scene: Scene) -> list[str]:
     def place(r: int, before: int | None, c: int) -> str:
         """A text with the gap before it, which a level stroke closes."""
         text = texts.get((r, c), "")
-        fill = " " if before is None else _filling(texts.get((r, before), ""), text)
+        fill = " " if before is None else rulings.filling(texts.get((r, before), ""), text)
         room = (text if text in rulings.LEVEL else fill) * (widths[c] - breadth(text))
         gap = fill * (before is not None)
         if note := notes.get((r, c)):
@@ -58,15 +58,6 @@ def drawn(scene: Scene) -> list[str]:
 
     steps = list(zip([None, *order], order))
     return ["".join([place(r, *step) for step in steps]).rstrip() for r in sorted(kept)]
-
-
-def _filling(left: str, right: str) -> str:
-    """What stands between two texts of a line."""
-    if left and right:
-        for stroke in "─", "═", *rulings.LEVEL:
-            if stroke in (left, right):
-                return stroke
-    return " "
 
 
 def _styles(scene: Scene, board: Board) -> dict[Cell, dict[str, Any]]:

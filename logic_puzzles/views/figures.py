@@ -6,11 +6,12 @@ the board is the *walker*. The *underlay* is the parameter that the board was ma
 
 from collections import Counter
 from collections.abc import Collection, Sequence
+from typing import Any
 
 from logic_puzzles.core.insight import Partial
 from logic_puzzles.core.lazy import cached_property
 from logic_puzzles.core.puzzle import Puzzle
-from logic_puzzles.core.values import Cell
+from logic_puzzles.core.values import Cell, Set
 from logic_puzzles.core.wholes import Whole
 from logic_puzzles.core.words import word
 from logic_puzzles.views import shapes, structure
@@ -163,7 +164,11 @@ class Figure:
         outside = {p: text for p, text in clues.items() if p not in self._own}
         if not all(text.lstrip("-").isdigit() for text in outside.values()):
             scene = scene._replace(blocked=set(outside), looks={SHADE: Look("yellow", "disc")})
-        found = structure.partitions(self._puzzle, self.cell_of) if self.cell_of else ()
+        found = (
+            structure.partitions(self._puzzle, self.cell_of, self._are_numbers)
+            if self.cell_of
+            else ()
+        )
         for areas, totals in sorted(found, key=lambda partition: len(partition.totals)):
             if not scene.regions and len(areas) == len(set(self.cell_of.values())):
                 scene = scene._replace(regions=areas, notes=totals)
@@ -171,7 +176,34 @@ class Figure:
                 scene = scene._replace(cages=areas, notes={**scene.notes, **totals})
             if set(patches(areas)) == set(patches(clues)):  # they only name the areas
                 scene = scene._replace(clues={})
-        return scene
+        signs = structure.signs(self._puzzle, self.cell_of) if self._are_numbers else {}
+        return scene._replace(signs=signs)
+
+    @cached_property
+    def _are_numbers(self) -> bool:
+        """Whether the array's codes are its values, so that arithmetic on them can be shown."""
+        firsts = [whole.parts[0] for whole in self._array.values()]
+        is_plain = all(first.labels is None and not first.part for first in firsts)
+        return is_plain and any(first.hi > 1 for first in firsts)
+
+    @cached_property
+    def _barriers(self) -> dict[str, Any]:
+        """Those that the moves imply, if some parameter besides the underlay may hold them."""
+        values = (value for _, value, _ in self._puzzle.source.parameters)
+        lists = (x for x in values if isinstance(x, list | dict | Set) and x)
+        is_told = any(not self._underlay or shapes.as_board(x) != self._underlay for x in lists)
+        if not (self._puzzle.has_moves and self._markers and is_told) or self._array:
+            return {}
+        if any(len(shape) > 1 for _, shape in self._shapes.values()):
+            return {}
+        from logic_puzzles.views.barriers import barriers
+
+        walls, solid = barriers(self._puzzle, [whole.first for whole in self._markers])
+        clues = self.ground.clues
+        return {
+            "walls": [wall for wall in walls if not any(clues.get(p) in SOLID for p in wall)],
+            "blocked": {cell for cell in solid if cell not in clues},
+        }
 
     def _terrain(self, cells: set[Cell]) -> Scene:
         """The ground of a puzzle with moves: its map, without what only says how things begin."""
@@ -263,6 +295,7 @@ class Figure:
             pieces += [Piece(SHADE, (cell,)) for cell in self._flagged(state)]
         elif not self._token and (flagged := self._flagged(state)):
             scene = scene._replace(shaded=set(flagged))
+        scene = scene._replace(**self._barriers)
         if self._puzzle.has_moves and self._array:
             things = {cell: text for cell, text in answers.items() if text not in (*FLOOR, "0")}
             pieces, answers = pieces + pieces_of(things, self._has_bodies), {}
@@ -310,6 +343,10 @@ class Figure:
         from logic_puzzles.core.graphs import RegionSize
 
         return structure.uses(self._puzzle, RegionSize)
+
+    def has_values(self, board: Board, state: Partial) -> bool:
+        """Whether a board has the value of the array in each of its cells."""
+        return all(board.get(cell) == word(w.decode(state)) for cell, w in self._array.items())
 
     def _values(self, state: Partial) -> dict[Cell, str]:
         """Those of the array, apart from its givens."""

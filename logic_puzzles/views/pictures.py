@@ -5,6 +5,7 @@ The `draw` and `show` lines say what they are. Where those are silent, the defau
 """
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, cast
 
 from logic_puzzles.core.errors import PuzzleError
@@ -78,6 +79,8 @@ class Painter:
         if not self._varying and self._is_drawn:
             return self._still
         scene, (known, old) = self._painted(state, state, before), self._last
+        if not self.puzzle.has_moves:
+            return self._with_margins(scene)
         self._last = state, scene
         if "ferry" in self._lines and before != state and not Reading(state, {})(self.puzzle.goal):
             old = old if known == before else self._painted(before, before, before)
@@ -101,7 +104,7 @@ class Painter:
             values = values | self.puzzle.source.drawing(self._varying, state, before)
         values = {name: values[name] for name in self._lines}
         if is_board(values.get("")):
-            scene = self._written({cell: word(item) for cell, item in values.pop("").items()})
+            scene = self._written({cell: word(x) for cell, x in values.pop("").items()}, state)
         elif "" in values or any(name in values for name in _GROUPS):
             scene = Scene()
         elif self._is_drawn and ("board" in values or not self.figure.exists):
@@ -113,7 +116,7 @@ class Painter:
             scene = Scene(groups=self._diagram.groups(known))
         return layers.laid(scene, values, self._lines)
 
-    def _written(self, board: Board) -> Scene:
+    def _written(self, board: Board, state: State) -> Scene:
         """The scene of a plain `draw` line's board."""
         texts = {cell: text for cell, text in board.items() if text != EMPTY}
         is_ruled = any(text in (NODE, "─", "│", "═", "║") for text in texts.values())
@@ -123,10 +126,11 @@ class Painter:
             return scene._replace(clues=scene.answers, answers={})
         ground = self.figure.ground if self.figure.exists else Scene()
         if not self.puzzle.has_moves:
-            if board.keys() == ground.cells:
-                scene = scene._replace(
-                    regions=ground.regions, cages=ground.cages, notes=ground.notes
-                )
+            if board.keys() == ground.cells and (ground.regions or ground.cages or ground.signs):
+                if self._is_in_place:
+                    scene = scene._replace(regions=ground.regions, cages=ground.cages)
+                if self._is_in_place and self.figure.has_values(board, state):
+                    scene = scene._replace(notes=ground.notes, signs=ground.signs)
             if is_ruled or scene.regions or not has_bodies(texts):
                 return scene
         terrain = ground.clues if self.puzzle.has_moves and self.figure.walker(False) else {}
@@ -134,6 +138,24 @@ class Painter:
         things = {cell: text for cell, text in texts.items() if cell not in flat}
         pieces = pieces_of(things, self._has_bodies if self.puzzle.has_moves else True)
         return scene if is_ruled else scene._replace(answers={}, clues=flat, pieces=pieces)
+
+    @cached_property
+    def _is_in_place(self) -> bool:
+        """Whether a plain `draw` line shows variables in their own cells, and not turned round."""
+        if "" not in self._varying:
+            return True
+        variables, draw = self.puzzle.variables, self.puzzle.source.drawing
+        cells = [
+            (i, p) for i, p in self.figure.cell_of.items() if variables[i].lo < variables[i].hi
+        ]
+        with suppress(PuzzleError):  # a line may be defined only in solutions
+            old = draw([""], self._lowest, self._lowest)[""]
+            for number, cell in cells[1:3] + cells[-2:]:
+                state = (*self._lowest[:number], variables[number].hi, *self._lowest[number + 1 :])
+                new = draw([""], state, state)[""]
+                if old != new and old.get(cell) == new.get(cell):
+                    return False
+        return True
 
     @cached_property
     def _has_bodies(self) -> bool:
@@ -224,9 +246,13 @@ class Painter:
             clues = self._clues
             answers = {p: text for p, text in scene.answers.items() if clues.get(p) != text}
             scene = scene._replace(clues={**clues, **scene.clues}, answers=answers)
-        if not self._is_aligned(scene):
+        return self.figure.patched(self._with_margins(scene)) if self._is_aligned(scene) else scene
+
+    def _with_margins(self, scene: Scene) -> Scene:
+        """With the clues that the rules imply round the board, unless the file draws some."""
+        if scene.margins or not self._is_aligned(scene) or not self._margins:
             return scene
-        return self.figure.patched(scene._replace(margins=scene.margins or self._margins))
+        return scene._replace(margins=self._margins) if self._is_in_place else scene
 
     @cached_property
     def _clues(self) -> Board:

@@ -157,7 +157,7 @@ class _PictureReader:
         if self._like.is_fine and text.isascii():
             used = "".join(like.values())
             text = text.translate({k: v for k, v in _TYPED.items() if chr(k) not in used})
-        framed = self._like._replace(margins=self._blank.margins if "┏" in text else {})
+        framed = self._like if "┏" in text else self._like._replace(margins={})
         texts = [rulings.bare(text, framed).strip("\n")]
         texts += [dedent(texts[0])] * self._like.is_fine
         plain = framed._replace(signs={})

@@ -19,7 +19,7 @@ _HEAVY = "╹╺┗╻┃┏┣╸┛━┻┓┫┳╋"
 # Each kind of side has a stroke that lies level and one that stands upright.
 _BORDER, _CAGE, _CROSSED = "━┃", "┄┆", "┅┇"  # the last is a border that a cage runs across
 _BAND, _FALLING, _RISING = "░", "▚", "▞"
-LEVEL = (_BORDER[0], _CAGE[0], _CROSSED[0], _BAND)  # which fill the whole width of their place
+LEVEL = (_BORDER[0], _CAGE[0], _CROSSED[0])  # which fill the whole width of their place
 UPRIGHT = (_BORDER[1], _CAGE[1], _CROSSED[1])
 _BEFORE_NOTE = "".join(x for n, x in enumerate(_JOINTS) if n // _RIGHT % 3 and n // _DOWN % 3)
 _NOTE = re.compile(f"(?<=[{_BEFORE_NOTE}])[^{_JOINTS}{_CROSSED}{_BAND}]+")
@@ -36,7 +36,7 @@ def notes(scene: Scene) -> dict[Cell, str]:
 
 def is_spaced(scene: Scene) -> bool:
     """Whether it needs a gap between all its cells, and not only at its borders."""
-    return bool(scene.cages or scene.bands or notes(scene))
+    return bool(scene.cages or scene.bands or scene.walls or notes(scene))
 
 
 def is_framed(scene: Scene) -> bool:
@@ -74,6 +74,17 @@ def strokes(scene: Scene, rows: range, columns: range) -> Board:
         joints = {(r, c): joint for (r, c), joint in joints.items() if r in rows and c in columns}
     before_notes = {(r, c - 1) for r, c in notes(scene)}
     return {**sides, **joints, **{at: x for at, x in _bands(scene) if at not in before_notes}}
+
+
+def filling(left: str, right: str) -> str:
+    """What stands between two texts of a line: the level stroke that either is, or a space."""
+    if left and right:
+        for stroke in "─", "═", *LEVEL:
+            if stroke in (left, right):
+                return stroke
+        if _BAND in (left, right) and not any(x in _JOINTS for x in (left, right)):
+            return _BAND
+    return " "
 
 
 def _middle(scene: Scene, link: Link) -> Cell:

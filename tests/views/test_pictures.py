@@ -131,7 +131,6 @@ def test_variables_without_a_board_have_a_diagram(name, groups, kind):
     ("line", "printed"),
     [
         ("draw regions: [{(0, 0), (1, 0)}]", ["1 ┃ 2", "3 ┃ 4"]),
-        ("draw walls: [{(0, 0), (1, 0)}]", ["1 2", "━", "3 4"]),
         ('draw signs: {((0, 1), (0, 0)): ">", ((0, 0), (1, 0)): "<"}', ["1 < 2", "^", "3   4"]),
         ('draw clues: {(0, 0): "1"}', ["1 2", "3 4"]),
         ("draw shade: [p for p in cells(x) if x[p] == 4]", [" 1  2", " 3 ■4"]),

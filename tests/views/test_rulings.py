@@ -68,7 +68,7 @@ def test_a_route_keeps_the_walls_of_its_map():
         goal at == (0, 1)
         draw walls: [{(0, 0), (0, 1)}]
     """
-    assert printed(lp.parse(rules)).split("\n")[:3] == ["· ┃ ○", "↓ ╹ ↑", "· → ·"]
+    assert printed(lp.parse(rules)).split("\n")[1:4] == ["┃ · ┃ ○ ┃", "┃ ↓ ╹ ↑ ┃", "┃ · → · ┃"]
 
 
 @pytest.mark.parametrize("seed", range(30))
