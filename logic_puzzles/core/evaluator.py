@@ -166,19 +166,25 @@ class Evaluator:
         is_goal = bool(read(puzzle.goal))
         return Verdict(None, is_goal, read(puzzle.loss) if is_goal and puzzle.loss else None)
 
-    def _attempt(self, state: State, action: int) -> Step | None:
-        """Where the action leads if its guard holds, be that state safe or not."""
+    def choose(self, state: State, action: int) -> tuple[Move, Reading] | None:
+        """The move of the action whose guard holds, with the reading for its expressions."""
         for move in self._cases[action]:
             if not move.case or all(state[index] == value for index, value in move.case):
                 chosen = (*state, 0, action - move.action) if self._has_schemas else state
                 read = Reading(chosen, self._orders)
                 read.check(move.faults)
                 if read(move.guard):
-                    after = list(state)
-                    for index, value in move.effects:
-                        after[index] = read(value)
-                    return Step(action, tuple(after), read(move.price))
+                    return move, read
         return None
+
+    def _attempt(self, state: State, action: int) -> Step | None:
+        """Where the action leads if its guard holds, be that state safe or not."""
+        if not (chosen := self.choose(state, action)):
+            return None
+        (move, read), after = chosen, list(state)
+        for index, value in move.effects:
+            after[index] = read(value)
+        return Step(action, tuple(after), read(move.price))
 
     def successors(self, state: State) -> Iterator[Step]:
         """The available actions in rule order, taking no account of states seen before."""

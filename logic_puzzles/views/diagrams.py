@@ -124,6 +124,12 @@ class Diagram:
                     operands = x.args or ([x] if x is value else [])
                     if any(y.op is Op.VAR and self._name(y.data) == name for y in operands):
                         found.setdefault(name, set()).add(x.op)
+                    arms = x.args[1:] if x.op in (Op.IF, Op.ELEMENT) else ()
+                    if any(
+                        y.op is Op.VAR and y.data != number and self._name(y.data) == name
+                        for y in arms
+                    ):
+                        found[name].add(Op.VAR)  # it may take another item's value
                 found.setdefault(name, set()).update({value.op} & {Op.MOD})
         return found
 

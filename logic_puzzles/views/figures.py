@@ -51,7 +51,8 @@ class Figure:
         self._markers = [whole for whole in wholes if id(whole.parts[0].labels) in boards]
         moving = wholes if puzzle.has_moves else []
         arrays = (array for array in named.values() if not shapes.is_ferried(array, moving))
-        self._array: dict[Cell, Whole] = next(filter(None, map(shapes.over_cells, arrays)), {})
+        on_cells = (shapes.over_cells(array, puzzle.has_moves) for array in arrays)
+        self._array: dict[Cell, Whole] = next(filter(None, on_cells), {})
         self._sets, self._spots = ([], {}) if self._array else shapes.sets_of_cells(wholes)
         self._links = (
             {} if self._markers else next(filter(None, map(shapes.links, named.values())), {})
@@ -297,7 +298,7 @@ class Figure:
             scene = scene._replace(shaded=set(flagged))
         scene = scene._replace(**self._barriers)
         if self._puzzle.has_moves and self._array:
-            things = {cell: text for cell, text in answers.items() if text not in (*FLOOR, "0")}
+            things = {cell: text for cell, text in answers.items() if text not in self._gaps}
             pieces, answers = pieces + pieces_of(things, self._has_bodies), {}
         for whole in self._sets[1:]:
             for cell in self._held(whole, state) if whole.key is None else ():
@@ -356,6 +357,14 @@ class Figure:
             for cell, whole in known.items()
             if state[whole.first] is not None and whole.first not in self.givens
         }
+
+    @cached_property
+    def _gaps(self) -> Collection[str]:
+        """A 0 is a gap, unless it is one of the colours of a solid, which are all as common."""
+        counts = Counter(self._values(self._puzzle.start or ()).values())
+        is_solid = any(whole.key != cell for cell, whole in self._array.items())
+        is_colour = is_solid and len(set(counts.values())) == 1 and counts["0"] > 1
+        return FLOOR if is_colour else (*FLOOR, "0")
 
     @cached_property
     def _has_bodies(self) -> bool:

@@ -7,17 +7,18 @@ plan on a large map costs its map once, and a few elements for each step.
 from collections.abc import Iterable, Mapping, Sequence
 from functools import reduce
 from itertools import chain, count, zip_longest
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from logic_puzzles.core.insight import Partial
-from logic_puzzles.core.puzzle import Puzzle
+from logic_puzzles.core.puzzle import Puzzle, State
 from logic_puzzles.core.values import Cell
 from logic_puzzles.views import motion, svg
 from logic_puzzles.views.motion import Motion
 from logic_puzzles.views.pictures import Painter
-from logic_puzzles.views.scene import NOTHING, Board, Columns, Scene, Spot, Tone
+from logic_puzzles.views.scene import NOTHING, Board, Columns, Scene, Spot, Tone, changes
 from logic_puzzles.views.svg.board import BoardArtist
 from logic_puzzles.views.svg.inks import LAYERS, Box, Drawing, Element
+from logic_puzzles.views.transfers import Tracker
 
 _FRAMES = 10_000
 _WORK = 1_000_000  # the most cells and variables that are read, over all the frames
@@ -51,7 +52,7 @@ class Film:
         is_redrawn |= not (puzzle.has_moves and self.painter.walker)
         self.room = min(_FRAMES, _WORK // (cells * is_redrawn + len(puzzle.variables) + 1))
         self.columns: list[Columns] = []
-        self._artist, self._fresh = BoardArtist(), count()
+        self._artist, self._fresh, self._tracker = BoardArtist(), count(), Tracker(self.painter)
         self._path: list[_Shot] = []
         self._frames: list[Drawing | tuple[Scene, Motion]] = []  # groups are drawn at the end
         self._trails: list[_Trail | None] = []
@@ -64,11 +65,12 @@ class Film:
         lit: Mapping[Spot, Tone] = NOTHING,
         still: bool = False,
         notes: Board = NOTHING,
+        move: str | None = None,
     ) -> int:
         """The number of a new frame, which follows the last one that was added at `depth - 1`.
 
-        A `still` frame shows the state without the move that led to it. `notes` go in the
-        corners of cells that have none.
+        `move` is the label of the one that led to it, which a `still` frame does not show. `notes`
+        go in the corners of cells that have none.
         """
         last = self._path[min(depth, len(self._path)) - 1] if depth and self._path else None
         scene, columns = self.painter.scene(state, state if still or not last else last.state)
@@ -79,7 +81,9 @@ class Film:
             self._path[depth] if self._path[depth:] and self._path[depth].state == state else last
         )
         if source := known if still else last:
-            steps = self._steps(source.state, state, scene) if scene.pieces else {}
+            steps = self._displacements(source, state, scene) if scene.pieces else {}
+            if move and not still and (scene.groups or any(not x.name for x in scene.pieces)):
+                steps = self._tracker.steps(cast(State, source.state), move) | steps
             moves = motion.follow(source.scene, source.motion, scene, steps, self._fresh)
         else:
             moves = svg.unmoved(scene, self._fresh)
@@ -103,14 +107,16 @@ class Film:
         self._description = self._description or svg.described(scene)
         return len(self._frames) - 1
 
-    def _steps(self, before: Partial, state: Partial, scene: Scene) -> dict[Cell, Cell]:
+    def _displacements(self, before: _Shot, state: Partial, scene: Scene) -> dict[Any, Any]:
         """What the variables say has moved, where a plain `draw` line has only texts."""
         painter = self.painter
         if painter.plain or "" not in painter.puzzle.source.layers or not painter.figure.exists:
             return {}
         if not all(cell in painter.figure.ground.cells for cell in scene.cells):
             return {}
-        return motion.displacements(painter.figure.scene(before), painter.figure.scene(state))
+        steps = motion.displacements(*map(painter.figure.scene, (before.state, state)))
+        ends = steps.keys() ^ set(steps.values())
+        return steps if changes(before.scene, scene) >= ends else {}  # the picture may be turned
 
     def _extended(self, trail: _Trail | None, cell: Cell) -> _Trail:
         if trail is None:

@@ -1,18 +1,19 @@
 """Which thing of one scene is which thing of the next.
 
-A thing is followed by its name, or by the variable that holds its cell. Things that look alike
-are followed only where one move can explain the change: a step, a jump, or a slide along a line.
-Anything else is shown to come and go, and never to travel.
+A thing is followed by its name, by the variable that holds its cell, or by the move's `transfers`.
+Other things that look alike are followed only where one move can explain the change: a step, a
+jump, or a slide along a line. Anything else is shown to come and go, and never to travel.
 """
 
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from logic_puzzles.core.values import Cell
 from logic_puzzles.views.boards import counted
 from logic_puzzles.views.scene import SOLID, Scene, Spot, between, changes
 
 _CROWD = 48  # items in a scene, past which a long run of equal ones is drawn as one
+Place = Cell | tuple[str, int]  # on a board, or the label of a group and a position in it
 
 
 class Item(NamedTuple):
@@ -41,20 +42,27 @@ def items(scene: Scene) -> list[Item]:
     return found
 
 
+def texts_of(scene: Scene) -> dict[Place, str]:
+    """The text of the thing in each place; "" for a cell that has none."""
+    found: dict[Place, str] = dict.fromkeys(scene.cells, "")
+    found.update((cell, piece.text) for piece in scene.pieces for cell in piece.cells)
+    found.update(((item.label, item.position), item.text) for item in items(scene))
+    return found
+
+
 def follow(
-    old: Scene, last: Motion, new: Scene, steps: Mapping[Cell, Cell], fresh: Iterator[int]
+    old: Scene, last: Motion, new: Scene, steps: Mapping[Any, Any], fresh: Iterator[int]
 ) -> Motion:
-    """`steps` has the cells between which the variables say that something has moved."""
+    """`steps` has the places between which the variables say that something has moved."""
     changed: set[Spot]
     if new.cells:
         changed = changes(old, new)
-        is_borne_out = changed >= steps.keys() ^ set(steps.values())  # the picture may be turned
-        sources = _piece_sources(old, new, steps if is_borne_out else {})
+        sources = _piece_sources(old, new, steps)
         kept = {i for i, j in sources.items() if old.pieces[j] == new.pieces[i]}
         moved, count = set(range(len(new.pieces))) - kept, len(new.pieces)
     else:
         was, now = [] if old.cells else items(old), items(new)
-        sources, count = _item_sources(new, was, now), len(now)
+        sources, count = _item_sources(new, was, now, steps), len(now)
         changed = {label for label in new.vessels if old.vessel(label) != new.vessel(label)}
         riders = {i for i, item in enumerate(now) if new.vessel(item.label).kind == "ferry"}
         kept = {i for i, j in sources.items() if _has_stayed(new, was[j], now[i])}
@@ -85,6 +93,9 @@ def _piece_sources(old: Scene, new: Scene, steps: Mapping[Cell, Cell]) -> dict[i
     for p, q in steps.items():
         if p in was and q in now:
             found[now.pop(q)] = was.pop(p)
+        elif p == q:  # switched on or off where it is
+            was.pop(p, None)
+            now.pop(p, None)
     kinds: dict[str, tuple[set[Cell], set[Cell]]] = {}
     for side, (scene, places) in enumerate([(old, was), (new, now)]):
         for cell, at in places.items():
@@ -128,10 +139,12 @@ def _is_barred(scene: Scene, p: Cell, q: Cell) -> bool:
     return any(scene.clues.get(cell) in SOLID for cell in way)
 
 
-def _item_sources(scene: Scene, was: Sequence[Item], now: Sequence[Item]) -> dict[int, int]:
-    """An item stays in its place if it can, or else in its group, or else comes from another.
+def _item_sources(
+    scene: Scene, was: Sequence[Item], now: Sequence[Item], steps: Mapping[Place, Place]
+) -> dict[int, int]:
+    """An item without a step stays in its place, or else in its group, or else comes from another.
 
-    A row holds the values of variables, which travel only if they all differ and just swap places.
+    A row holds the values of variables. Those travel so only if they all differ and swap places.
     """
     rows = {label for label in scene.groups if scene.vessel(label).kind == "row"}
     texts: dict[str, tuple[list[str], list[str]]] = {label: ([], []) for label in rows}
@@ -144,7 +157,9 @@ def _item_sources(scene: Scene, was: Sequence[Item], now: Sequence[Item]) -> dic
         lambda item: item if item.label in fixed else (item.label, item.text),
         lambda item: item if item.label in rows else item.text,
     ]
-    found: dict[int, int] = {}
+    targets: dict[Any, int] = {item: i for i, item in enumerate(now)}
+    led = (((*steps[x[:2]], x.text), j) for j, x in enumerate(was) if x[:2] in steps)
+    found = {targets[item]: j for item, j in led if item in targets}
     for key in keys:
         free: dict[Hashable, list[int]] = {}
         for j in sorted(set(range(len(was))) - set(found.values()), reverse=True):

@@ -66,7 +66,7 @@ class Painter:
         return Figure(self.puzzle)
 
     @cached_property
-    def _diagram(self) -> "Diagram":
+    def diagram(self) -> "Diagram":
         from logic_puzzles.views.diagrams import Diagram
 
         return Diagram(self.puzzle)
@@ -113,7 +113,7 @@ class Painter:
             scene = layers.laid(self.figure.without(known, self._varying), values, self._lines)
             return self.figure.with_givens(scene) if "clues" in values else scene
         else:
-            scene = Scene(groups=self._diagram.groups(known))
+            scene = Scene(groups=self.diagram.groups(known))
         return layers.laid(scene, values, self._lines)
 
     def _written(self, board: Board, state: State) -> Scene:
@@ -173,7 +173,7 @@ class Painter:
                 now, was = cast(State, state), cast(State, state if None in before else before)
                 columns = self.columns(now, was, scene := self.picture(now, was))
             if not scene.cells and not scene.groups:
-                return scene._replace(diagram=self._diagram.scene(state)), columns
+                return scene._replace(diagram=self.diagram.scene(state)), columns
             return (scene if self.puzzle.has_moves else self._with_clues(scene)), columns
         except PuzzleError as error:
             if self.plain:
@@ -315,7 +315,7 @@ class Painter:
         return self._legend(scene) | self.variables(state, self._covered(scene))
 
     def _covered(self, scene: Scene) -> Collection[str]:
-        return self.figure.names if scene.cells else self._diagram.names if scene.groups else ()
+        return self.figure.names if scene.cells else self.diagram.names if scene.groups else ()
 
     def _legend(self, scene: Scene) -> Columns:
         return dict(self.figure.legend()) if scene.cells and not self._is_drawn else {}

@@ -41,7 +41,8 @@ def solved(solution: Solution) -> str:
     captions = {}
     for step in [*range(0, last, max(1, ceil(last / most))), last]:
         for depth, state in enumerate(path[max(0, step - 1) : step + 1]):
-            frame = film.add(state, depth)  # after the state before, so that the move is marked
+            # It comes after the state before, so that the move is marked.
+            frame = film.add(state, depth, move=solution.moves[step - 1] if depth else None)
         move = f"{step}. {word(solution.moves[step - 1])}" if step else "start"
         captions[frame] = move
     drawings = film.drawings()

@@ -109,7 +109,7 @@ def _solutions(
             if depth > 1 and monotonic() > deadline:
                 why = f"the page was {Stopped('time_limit')}"
                 break
-            frame = film.add(now, depth)
+            frame = film.add(now, depth, move=solution.moves[depth - 1] if depth else None)
             plotter.add(now, film.columns[frame])
             steps.append({"depth": depth, "label": label, "frame": frame, "node": nodes.get(now)})
         room -= len(steps)
@@ -129,14 +129,16 @@ def _search(
     steps, complete, why = [], False, ""
     try:
         events = trace(result.puzzle, cutoff=result.cutoff, time_limit=clock.extra(1))
+        move = None
         for event in islice(events, min(limit, film.room)):
+            move = event.move or move  # a solution is shown with the move that reached it
             steps.append(
                 {
                     "kind": event.kind,
                     "depth": event.depth,
                     "label": word(event.move or happening(event)),
                     "reason": page.spans(word(event.reason or "")),
-                    "frame": _frame(event, film),
+                    "frame": _frame(event, move if result.puzzle.has_moves else None, film),
                     "node": nodes.get(event.ground),
                 }
             )
@@ -154,11 +156,12 @@ def _search(
     }
 
 
-def _frame(event: Event, film: Film) -> int:
+def _frame(event: Event, move: str | None, film: Film) -> int:
     """After a step back, or a move that leads nowhere, no move is to be seen."""
     if event.tried:
-        return film.add(event.tried, event.depth + 1)
-    return film.add(event.ground, event.depth, still=event.kind not in ("move", "solution"))
+        return film.add(event.tried, event.depth + 1, move=move)
+    is_still = event.kind not in ("move", "solution")
+    return film.add(event.ground, event.depth, still=is_still, move=move)
 
 
 def _small_space(puzzle: Puzzle, seconds: float) -> Exploration | None:

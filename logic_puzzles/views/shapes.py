@@ -24,10 +24,43 @@ def _possible_members(whole: Whole) -> list[Any]:
     return list(whole.parts[-1].labels or ()) if whole.role == "length" else whole.members
 
 
-def over_cells(array: Sequence[Whole]) -> dict[Cell, Whole]:
-    """An array by its cells, unless it has other indexes or holds sets of cells."""
-    found = {whole.key: whole for whole in array}
+def over_cells(array: Sequence[Whole], has_moves: bool) -> dict[Cell, Whole]:
+    """An array by its cells, unless it has other indexes or holds sets of cells.
+
+    With moves, three indexes may do too. Without, a third is more often a value than a place.
+    """
+    keys = [whole.key for whole in array]
+    found = dict(zip((has_moves and _flattened(keys)) or keys, array))
     return found if is_board(found) and not is_board(_possible_members(array[0])) else {}
+
+
+def _flattened(keys: Sequence[Any]) -> list[Cell]:
+    """Where triples lie on one board: as the net of a box, or else as layers side by side."""
+    if not all(type(key) is tuple and len(key) == 3 and is_cell(key[1:]) for key in keys):
+        return []
+    if all(is_cell(key, 3) for key in keys) and (net := _net(keys)):
+        return net
+    layers = {layer: k for k, layer in enumerate(dict.fromkeys(key[0] for key in keys))}
+    width = len(extent(key[1:] for key in keys)[1]) + 1
+    return [(r, c + width * layers[layer]) for layer, r, c in keys]
+
+
+def _net(points: Sequence[tuple[int, int, int]]) -> list[Cell]:
+    """The six faces as a cross, if each point lies on just one. x points right, and y up."""
+    axes = [{value: k for k, value in enumerate(sorted(set(each)), -1)} for each in zip(*points)]
+    wide, high, deep = sizes = [len(axis) - 2 for axis in axes]
+    found = []
+    for point in points:
+        x, y, z = ranks = [axis[value] for axis, value in zip(axes, point)]
+        faces = [end for rank, size in zip(ranks, sizes) for end in (rank < 0, rank == size)]
+        if sum(faces) != 1:
+            return []
+        row, column = deep + high - y, deep + 1 + x
+        left, right = (row, z), (row, 2 * deep + wide + 1 - z)
+        bottom, top = (2 * deep + high + 1 - z, column), (z, column)
+        back, front = (row, 2 * (deep + wide + 1) - x), (row, column)
+        found.append([left, right, bottom, top, back, front][faces.index(True)])
+    return found
 
 
 def is_ferried(array: Sequence[Whole], wholes: Sequence[Whole]) -> bool:

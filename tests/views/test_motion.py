@@ -16,11 +16,11 @@ from logic_puzzles.views.film import Film
 RULES = Path(__file__).parents[1] / "language" / "rules"
 
 
-def frames(puzzle, path):
+def frames(solution):
     """The elements of each frame, as the page's script puts them together."""
-    film = Film(puzzle, len(path))
-    for depth, state in enumerate(path):
-        film.add(state, depth)
+    film = Film(solution.puzzle, len(solution.path))
+    for depth, (state, move) in enumerate(zip(solution.path, [None, *solution.moves])):
+        film.add(state, depth, move=move)
     data, shown = film.data(), set()
     elements = [ElementTree.fromstring(f"<g>{markup}</g>")[0] for _, markup in data["elements"]]
     for added, removed in data["frames"]:
@@ -40,7 +40,7 @@ def things(frame):
 def journeys(puzzle, solution=None):
     """For each move: its arguments, the ways that things went, and where things vanished."""
     solution = solution or lp.solve(puzzle, engine="backtracking").solution
-    places = map(things, frames(puzzle, solution.path))
+    places = map(things, frames(solution))
     for action, (old, new) in zip(solution.answer, pairwise(places), strict=True):
         ways = {(old[x], new[x]) for x in old.keys() & new.keys() if old[x] != new[x]}
         assert new.keys() <= old.keys(), "nothing comes from nowhere"
@@ -124,7 +124,7 @@ def test_klotski_keeps_its_pieces_whole(load):
 def test_nobody_is_both_in_the_boat_and_on_a_bank():
     puzzle = lp.load("missionaries")
     solution = lp.solve(puzzle).solution
-    places = list(map(things, frames(puzzle, solution.path)))
+    places = list(map(things, frames(solution)))
     assert all(len(each) == 6 and each.keys() == places[0].keys() for each in places)
     for move, each in zip(solution.moves[:-1], places[1:]):
         assert list(each.values()).count("boat") == sum(ast.literal_eval(move[5:]))
@@ -136,16 +136,45 @@ def test_the_top_of_a_tube_is_what_is_poured():
         assert (ways, gone) == ({(f"tube[{a}]", f"tube[{b}]")}, set())
 
 
-def test_colours_that_change_are_marked_and_do_not_travel():
-    puzzle = lp.load("rubik", scramble="R U")
-    path = lp.solve(puzzle).solution.path
-    for old, new in pairwise(map(things, frames(puzzle, path))):
-        assert old != new and all(old[x] == new[x] for x in old.keys() & new.keys())
+@pytest.mark.parametrize(("load", "top", "left"), [(lp.load, -5, -5), (undrawn, 0, 0)])
+def test_the_stickers_of_a_cube_travel(load, top, left):
+    """On the net, a turn of the top moves a row along, and the top itself round its centre."""
+    ((_, ways, gone),) = journeys(load("rubik", scramble="U'"))
+    band = [c for c in range(15) if c % 4 < 3]
+    turned = {((4, c), (4, (c - 4) % 16)) for c in band}
+    turned |= {((r, 4 + c), (c, 6 - r)) for r in range(3) for c in range(3) if (r, c) != (1, 1)}
+    assert {tuple((r - top, c - left) for r, c in way) for way in ways} == turned and not gone
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["", "draw stacks: {1: reversed(a)}", "draw {(0, 9 - i): a[i] for i in 0..4}"],
+)
+@pytest.mark.parametrize("move", ["flip(k in 2..5):", "flip: let k = n;"])
+def test_things_that_look_alike_go_where_the_move_puts_them(line, move):
+    rules = f"""state n: 2..5 = 4\nstate a[i in 0..4]: 1..3 = [1, 2, 2, 3, 1][i]
+move {move} n = 5; a = [a[k - 1 - i] if i < k else a[i] for i in 0..4]
+goal a == [3, 2, 2, 1, 1]\n{line}"""
+    solution = lp.solve(lp.parse(rules), engine="backtracking").solution
+    old, new = (
+        {x.get("data-id"): x.get("transform") for x in frame if x.get("data-text") in list("123")}
+        for frame in frames(solution)
+    )
+    assert old.keys() == new.keys()
+    ways = {(old[x], new[x]) for x in old if old[x] != new[x]}
+    assert len(ways) == 4 and ways == {(q, p) for p, q in ways}
+
+
+def test_a_light_that_is_switched_does_not_travel():
+    effect = "a[0, 0] = not a[0, 0]; a[0, 1] = not a[0, 1]"
+    rules = f"state a[0..0, c in 0..2]: bool = c == 0\nmove press: {effect}\ngoal a[0, 1]"
+    old, new = map(things, frames(lp.solve(lp.parse(rules)).solution))
+    assert len(old) == len(new) == 1 and old.keys().isdisjoint(new)
 
 
 def test_what_the_last_move_changed_stays_marked():
     puzzle = lp.load("sliding", start=[[1, 2, 3], [4, 5, 6], [0, 7, 8]])
-    first, *_, last = frames(puzzle, lp.solve(puzzle).solution.path)
+    first, *_, last = frames(lp.solve(puzzle).solution)
 
     def marked(frame):
         tiles = [x.get("data-text") for x in frame if b"#f59e0b" in ElementTree.tostring(x)]

@@ -74,10 +74,10 @@ class Projector {
   }
 
   // The stops on a thing's way. Riders board before the ferry leaves, a thing leaves a stack or a
-  // tube upwards, and one that takes another hops over it.
+  // tube upwards, one that takes another hops over it, and those of a row swing past each other.
   detour(old, element, from, to, piers) {
     const at = (x, y) => new DOMMatrix().translate(x, y);
-    const { id, aboard, lift, group, hops } = element.dataset;
+    const { id, aboard, lift, group, hops, swings } = element.dataset;
     const crossing = piers ? piers[1].e - piers[0].e : 0;
     if (crossing) {
       if (aboard || id === "ferry") return [[0.35, at(to.e - crossing, to.f)]];
@@ -87,6 +87,10 @@ class Projector {
     }
     if (lift && old.dataset.group !== group) {
       return [[0.3, at(from.e, Number(old.dataset.lift))], [0.7, at(to.e, Number(lift))]];
+    }
+    if (swings && from.f === to.f) {
+      const rise = Math.sign(to.e - from.e) * Math.min(12 + Math.abs(to.e - from.e) / 8, 40);
+      return [[0.5, at((from.e + to.e) / 2, from.f - rise)]];
     }
     return hops ? [[0.5, at((from.e + to.e) / 2, (from.f + to.f) / 2 - 14).scale(1.3)]] : [];
   }
