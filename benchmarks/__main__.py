@@ -7,11 +7,11 @@ from pathlib import Path
 
 import click
 
-from benchmarks import chart, growth, loading, pencil, races, setting, steps, suite
+from benchmarks import chart, constants, growth, loading, pencil, races, setting, steps, suite
 from benchmarks.measure import CACHE, Measure
 
 _RACES = races.RACES | {"setting": setting.races}
-_PARTS = [*_RACES, "growth", "first", "steps", "grades"]
+_PARTS = [*_RACES, "growth", "first", "constants", "steps", "grades"]
 
 
 @click.command()
@@ -51,6 +51,8 @@ def main(
             _print(["What grows", "Size", "Seconds", "Peak MB", "Answer"], growth.growth(folder))
         if "first" in parts:
             _print(["Command", "First run, s", "Second run, s"], growth.first_runs(folder))
+        if "constants" in parts:
+            _print(["Constant", "Ours, s", "Python, s", "Over Python"], constants.rows())
         if "steps" in parts:
             headings = ["Puzzle", "Steps", "Seconds", "Median hint, s", "Slowest hint, s"]
             _print(headings, steps.times())

@@ -50,9 +50,9 @@ def test_every_built_in_has_a_template():
             362,
         ),
         (
-            "language.plain.expressions:ExpressionCompiler._on_choice",
-            "if test(scope)",
-            "if not test(scope)",
+            "language.plain.translation:Translator._on_choice",
+            "node.args[::2]",
+            "node.args[::-2]",
             "Python gives",
             3,
         ),

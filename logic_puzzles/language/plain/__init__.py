@@ -4,8 +4,10 @@ It is the reference for the grounder, so it shares none of the grounder's symbol
 
 - `puzzle` gives the start, the moves and the rules of a whole file.
 - `evaluator` gives the value of any expression in it.
-- `expressions` and `statements` compile the checked syntax tree into Python closures.
-- `hoisting` runs some loops once, where they would be run again and again.
-- `arithmetic`, `comparison` and `indexing` are the operations that those call, with the plain
-  meanings in `language.builtins`.
+- `statements` makes closures of the body of a move.
+- `expressions` compiles an expression to a Python function. `translation`, `comprehensions`,
+  `operators` and `calls` choose its code, by the `shapes` of its values, and `writer` collects it.
+- `arithmetic`, `comparison` and `indexing` are the *general operations*, which take any values.
+  With the plain meanings in `language.builtins`, they define the language and raise its errors.
+  Compiled code calls them, mostly through `runtime`, wherever it knows of nothing quicker.
 """

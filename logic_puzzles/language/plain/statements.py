@@ -37,7 +37,18 @@ class FalseGuard(NoValue):
 
 class StatementCompiler:
     def __init__(self, expressions: ExpressionCompiler) -> None:
-        self._expressions, self._compile = expressions, expressions.compile
+        self._expressions = expressions
+
+    def _compile(self, node: Node) -> Closure:
+        """An expression is compiled only if a move gets as far."""
+        compiled: Closure | None = None
+
+        def run(scope: Scope) -> Value:
+            nonlocal compiled
+            compiled = compiled or self._expressions.compile(node)
+            return compiled(scope)
+
+        return run
 
     def block(self, node: Node) -> Closure:
         statements = [(line, getattr(self, f"_on_{line.kind}")(line)) for line in node.args]
@@ -69,7 +80,7 @@ class StatementCompiler:
         return self.guard(node.args[0])
 
     def _on_break(self, node: Node) -> Closure:
-        return closures.constant(True)
+        return lambda _: True
 
     def _on_local(self, node: Node) -> Closure:
         bind, value = closures.binder(node.args[0]), self._compile(node.args[1])
@@ -80,7 +91,7 @@ class StatementCompiler:
         arms = [
             (self._compile(test), self.block(arm)) for test, arm in zip(parts[::2], parts[1::2])
         ]
-        last = self.block(otherwise) if otherwise else closures.constant(False)
+        last = self.block(otherwise) if otherwise else lambda _: False
 
         def run(scope: Scope) -> Value:
             for test, arm in arms:
@@ -120,11 +131,11 @@ class StatementCompiler:
 
     def _on_assign(self, node: Node) -> Closure:
         pattern, operator, source = node.args
-        value = self._compile(source)
         if operator.value != "=":
-            old = self._compile(pattern.args[0])
-            value = closures.binary(node, operator.value[:-1], old, value)
-        stores = {target: self._store(target) for target in _targets(pattern)}
+            operands, spot = [pattern.args[0], source], (node.file, node.start, node.end)
+            source = Node("fold", operands, [operator.value[:-1]], *spot)
+        value = self._compile(source)
+        stores = {target: self._store(target) for target in closures.targets(pattern)}
         if not pattern.value and pattern.args[0] in stores:
             store = stores[pattern.args[0]]
             return lambda scope: store(scope, value(scope))
@@ -147,7 +158,7 @@ class StatementCompiler:
             return lambda scope, value: _assign_name(scope, target, value)
         container = self._compile(target.args[0])
         is_slice = target.kind == "slice"
-        place = self._expressions.ends(target) if is_slice else self._compile(target.args[1])
+        place = self._ends(target) if is_slice else self._compile(target.args[1])
 
         def store(scope: Scope, value: Value) -> None:
             held, key = container(scope), place(scope)
@@ -161,11 +172,14 @@ class StatementCompiler:
 
         return store
 
-
-def _targets(pattern: Node) -> list[Node]:
-    if pattern.kind not in ("pattern", "tuple"):
-        return [pattern]
-    return [target for part in pattern.args for target in _targets(part)]
+    def _ends(self, node: Node) -> Closure:
+        """The ends of a `slice` node, as a slice of Python's."""
+        start, stop = (end and self._compile(end) for end in node.args[1:])
+        start_has_minus, stop_has_minus = node.value
+        return lambda scope: slice(
+            start and indexing.slice_end(start(scope), start_has_minus),
+            stop and indexing.slice_end(stop(scope), stop_has_minus),
+        )
 
 
 def _assign_name(scope: Scope, target: Node, value: Value) -> None:

@@ -1,0 +1,196 @@
+"""The code of operators, indexes and slices, for operands of known shapes.
+
+Each is a call of the general operation, unless the shapes show that Python's own gives the same
+value within the limits. Every error comes from the general operation.
+"""
+
+from collections.abc import Sequence
+from functools import reduce
+
+from logic_puzzles.core.values import Grid, Set, Table
+from logic_puzzles.language import limits
+from logic_puzzles.language.plain import arithmetic, indexing, runtime
+from logic_puzzles.language.plain.runtime import OPERATIONS, STRIDE
+from logic_puzzles.language.plain.shapes import (
+    LONGEST,
+    NOTHING,
+    SHORT,
+    TRUTH,
+    UNKNOWN,
+    Shape,
+    Vector,
+    integer,
+    join,
+    of,
+    string,
+)
+from logic_puzzles.language.plain.values import PlainArray
+from logic_puzzles.language.plain.writer import Term, Writer
+
+_ANY_INTEGER = integer(-limits.HUGE, limits.HUGE)
+_FEW = 12  # items of a list, which are quicker to compare than to index
+
+
+def operate(out: Writer, symbol: str, a: Term, b: Term) -> Term:
+    """`a symbol b`, for an operator of arithmetic or of sets."""
+    x, y, shape = a.shape, b.shape, UNKNOWN
+    if x.is_number and y.is_number and symbol not in ("|", "&"):
+        return _on_numbers(out, symbol, a, b)
+    if symbol in ("+", "-") and x.is_point and y.is_point and len(x.parts) == len(y.parts):
+        pairs = zip(parts_of(out, a), parts_of(out, b))
+        return tuple_of(out, [_on_numbers(out, symbol, *pair) for pair in pairs])
+    if symbol == "*" and ((x.is_point and y.is_number) or (x.is_number and y.is_point)):
+        point, factor = (a, out.held(b)) if x.is_point else (b, out.held(a))
+        return tuple_of(out, [_on_numbers(out, "*", part, factor) for part in parts_of(out, point)])
+    if symbol == "+" and x.form is y.form is str:
+        shape = string(x.hi + y.hi)
+        if shape.is_small:
+            return out.term(f"{a} + {b}", shape)
+    elif symbol == "+" and x.form is y.form is list:
+        return weighed_list(out, out.step(f"{a} + {b}"), join(x.item, y.item))
+    elif symbol == "*" and x.form is list and y.is_number:
+        shape = x
+    elif symbol in ("|", "&", "-") and x.form is y.form is Set:
+        shape = join(x, y) if symbol == "|" else x
+    return out.call(OPERATIONS[symbol], a, b, shape=shape)
+
+
+def _on_numbers(out: Writer, symbol: str, a: Term, b: Term) -> Term:
+    if symbol == "..":
+        shape = of(range, integer(a.shape.lo, max(a.shape.lo, b.shape.hi)))
+        return out.term(f"range({a}, {b} + 1)", shape)
+    shape = _bounds(symbol, a.shape, b.shape)
+    if shape.lo <= -limits.HUGE or shape.hi >= limits.HUGE:
+        return out.call(OPERATIONS[symbol], a, b, shape=shape)
+    if symbol in ("//", "%") and b.shape.lo <= 0 <= b.shape.hi:
+        b = out.held(b)
+        refusal = out.calling(OPERATIONS[symbol], a, b)
+        return out.step(f"{a} {symbol} {b} if {b} else {refusal}", shape)
+    return out.term(f"{a} {symbol} {b}", shape)
+
+
+def _bounds(symbol: str, x: Shape, y: Shape) -> Shape:
+    """Interval arithmetic."""
+    size, other = max(-x.lo, x.hi), max(-y.lo, y.hi)
+    match symbol:
+        case "+":
+            return integer(x.lo + y.lo, x.hi + y.hi)
+        case "-":
+            return integer(x.lo - y.hi, x.hi - y.lo)
+        case "*":
+            corners = x.lo * y.lo, x.lo * y.hi, x.hi * y.lo, x.hi * y.hi
+            return integer(min(corners), max(corners))
+        case "//":
+            return integer(0 if x.lo >= 0 and y.lo >= 0 else -size, size)
+        case "%":
+            return integer(0 if y.lo >= 0 else -other, other)
+    if y.lo < 0 or (size.bit_length() + 1) * y.hi > limits.HUGE.bit_length():
+        return _ANY_INTEGER
+    most = max(size, 1) ** y.hi
+    return integer(0 if x.lo >= 0 else -most, most)
+
+
+def signed(out: Writer, symbol: str, a: Term) -> Term:
+    if a.shape.is_number or a.shape.is_point:
+        return operate(out, "*", a, out.constant(-1 if symbol == "-" else 1))
+    out.tick()
+    return out.call(arithmetic.signed, out.refer(symbol), a)
+
+
+def compare(out: Writer, symbol: str, a: Term, b: Term) -> Term:
+    x, y = a.shape, b.shape
+    if symbol in ("in", "not in"):
+        return _membership(out, symbol, a, b)
+    if x.is_small and y.is_small:
+        is_alike = (x.is_number and y.is_number) or (x.is_point and y.is_point)
+        if symbol in ("==", "!=") or is_alike or x.form is y.form is str:
+            return out.term(f"{a} {symbol} {b}", TRUTH)
+    return out.call(OPERATIONS[symbol], a, b, shape=TRUTH)
+
+
+def _membership(out: Writer, symbol: str, a: Term, b: Term) -> Term:
+    x, y = a.shape, b.shape
+    if x.is_small and y.form is Set:
+        return out.term(f"{a} {symbol} {b}.members", TRUTH)
+    if x.is_small and (
+        y.form is dict
+        or (y.form is range and x.is_number)
+        or (y.is_small and (y.form is tuple or x.form is y.form is str))
+    ):
+        return out.term(f"{a} {symbol} {b}", TRUTH)
+    if x.is_small and y.form in (list, Vector) and y.item.is_small:
+        b = out.held(b)
+        general = out.calling(OPERATIONS[symbol], a, b)
+        return out.step(f"{a} {symbol} {b} if len({b}) <= {_FEW} else {general}", TRUTH)
+    return out.call(OPERATIONS[symbol], a, b, shape=TRUTH)
+
+
+def look_up(out: Writer, container: Term, key: Term) -> Term:
+    x, y = container.shape, key.shape
+    if x.form is Grid and y.is_number:
+        container = out.term(f"{container}.rows", x := of(list, string(LONGEST)))
+    if x.form is tuple and y.is_number and 0 <= y.lo <= y.hi < len(x.parts):
+        return out.term(f"{container}[{key}]", x.parts[y.lo] if y.lo == y.hi else x.item)
+    if x.form in (list, str, tuple, Vector) and y.is_number:
+        container, key = out.held(container), out.held(key)
+        is_there = "0 <= " * (y.lo < 0) + f"{key} < len({container})"
+        refusal = out.calling(indexing.index, container, key)
+        return out.step(f"{container}[{key}] if {is_there} else {refusal}", x.item)
+    if y.is_small and (x.form in (dict, PlainArray) or (x.form in (Grid, Table) and y.is_point)):
+        container, key = out.held(container), out.held(key)
+        found = out.step(f"{container}.get({key})", x.parts[1])
+        out.line(f"if {found} is None: {found} = {out.calling(runtime.look_up, container, key)}")
+        return found
+    out.slow_steps += 1  # to hash a large key
+    return out.call(runtime.look_up, container, key)
+
+
+def slice_end(out: Writer, end: Term, has_minus: bool) -> Term:
+    if not end.shape.is_number:
+        return out.step(f"{out.refer(indexing.slice_end)}({end}, {out.refer(has_minus)})")
+    if has_minus or end.shape.lo >= 0:
+        return end
+    end = out.held(end)
+    return out.term(f"{end} if {end} > 0 else 0", UNKNOWN)
+
+
+def cut(out: Writer, container: Term, start: Term | str, stop: Term | str) -> Term:
+    shape = container.shape
+    if shape.form is str and shape.hi <= SHORT:
+        return out.term(f"{container}[{start}:{stop}]", shape)
+    is_kept = shape.form in (str, list, Vector)
+    return out.call(runtime.cut, container, start, stop, shape=shape if is_kept else UNKNOWN)
+
+
+def parts_of(out: Writer, whole: Term) -> Sequence[Term]:
+    """The items of a tuple whose length is known."""
+    if whole.parts:
+        return whole.parts
+    whole = out.held(whole)
+    return [Term(f"{whole}[{at}]", shape) for at, shape in enumerate(whole.shape.parts)]
+
+
+def pack(out: Writer, parts: Sequence[Term]) -> Term:
+    """A tuple that is not weighed."""
+    shape = of(tuple, *[part.shape for part in parts])
+    term = out.term("(" + "".join([f"{part}, " for part in parts]) + ")", shape)
+    return term._replace(parts=parts) if shape.form is tuple else term
+
+
+def tuple_of(out: Writer, parts: Sequence[Term]) -> Term:
+    term = pack(out, parts)
+    return term if term.shape.is_small else out.call(runtime.weighed, term, shape=term.shape)
+
+
+def list_of(out: Writer, parts: Sequence[Term]) -> Term:
+    item = reduce(join, [part.shape for part in parts], NOTHING)
+    code = f"[{', '.join(map(str, parts))}]"
+    values = out.step(code, of(list, item))
+    return values if item.is_small and len(parts) <= STRIDE else weighed_list(out, values, item)
+
+
+def weighed_list(out: Writer, values: Term, item: Shape) -> Term:
+    """Holds a new list, which is in a variable, to the limits."""
+    weighing = out.calling(runtime.weigh_list, values, out.refer(item))
+    out.line(f"if len({values}) > {STRIDE}: {weighing}" if item.is_small else weighing)
+    return values._replace(shape=of(list, item))

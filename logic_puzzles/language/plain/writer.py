@@ -1,0 +1,130 @@
+"""Writes one Python function, a line at a time.
+
+Nothing of the user's is ever in its source: not a name, a string or a number. Its variables are
+numbered, and each constant is a numbered global. So expressions of one pattern have one source,
+which is compiled once. In it, `w` is the world.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from types import CodeType, FunctionType
+from typing import Any, NamedTuple, TypeVar
+
+from logic_puzzles.language.plain import runtime
+from logic_puzzles.language.plain.shapes import UNKNOWN, Shape, exactly
+from logic_puzzles.language.plain.values import Value
+from logic_puzzles.language.syntax.tree import Node
+
+T = TypeVar("T")
+
+_LONGEST_TERM = 200  # characters, which keeps its brackets within what Python can parse
+_LONGEST_CACHED = 5_000  # characters of source
+
+
+class Term(NamedTuple):
+    """A Python expression that is quick, cannot fail and changes nothing, so it may be run late."""
+
+    code: str
+    shape: Shape = UNKNOWN
+    parts: Sequence[Term] = ()  # if it makes a tuple of those
+    value: Value = None  # if it is a constant
+
+    def __str__(self) -> str:
+        return self.code
+
+
+class Line(NamedTuple):
+    depth: int
+    code: str
+    node: Node  # whose place an error in it gets
+
+
+class Writer:
+    """Whatever may fail is a line of its own, so errors come in the order of the text."""
+
+    def __init__(self, node: Node) -> None:
+        self.node = node  # that of the lines which are being written
+        self.lines: list[Line] = []
+        self.depth = 0
+        self.slow_steps = 0  # those that may take long without a look at the clock, such as loops
+        self._variables = 0
+        self._constants: dict[str, Any] = {}
+
+    def variable(self, shape: Shape = UNKNOWN) -> Term:
+        self._variables += 1
+        return Term(f"v{self._variables}", shape)
+
+    def refer(self, thing: object) -> str:
+        """The name by which the code knows it."""
+        name = f"k{len(self._constants)}"
+        self._constants[name] = thing
+        return name
+
+    def constant(self, value: Value) -> Term:
+        return Term(self.refer(value), exactly(value), value=value)
+
+    def line(self, code: str, indent: int = 0) -> None:
+        self.lines.append(Line(self.depth + indent, code, self.node))
+
+    def step(self, code: str, shape: Shape = UNKNOWN) -> Term:
+        """Runs the code now."""
+        variable = self.variable(shape)
+        self.line(f"{variable} = {code}")
+        return variable
+
+    def term(self, code: str, shape: Shape) -> Term:
+        return Term(f"({code})", shape) if len(code) < _LONGEST_TERM else self.step(code, shape)
+
+    def held(self, term: Term) -> Term:
+        """The term in a form that costs nothing to read again."""
+        return term if term.code.isidentifier() else self.step(term.code, term.shape)
+
+    def calling(self, function: Callable[..., Value], *arguments: Term | str) -> str:
+        """The code of a call, with the world as its first argument."""
+        return f"{self.refer(function)}({', '.join(['w', *map(str, arguments)])})"
+
+    def call(
+        self, function: Callable[..., Value], *arguments: Term | str, shape: Shape = UNKNOWN
+    ) -> Term:
+        """The function must be quick or look at the clock, unless a `tick` comes before."""
+        return self.step(self.calling(function, *arguments), shape)
+
+    def tick(self) -> None:
+        self.line("w.tick()")
+
+    def aside(self, write: Callable[[], T]) -> tuple[list[Line], T]:
+        """The lines that it writes, which are indented and left to the caller, and its result."""
+        outer, self.lines = self.lines, []
+        self.depth += 1
+        result = write()
+        self.depth -= 1
+        inner, self.lines = self.lines, outer
+        return inner, result
+
+    def block(self, head: str, lines: list[Line], last: str | None = None) -> None:
+        self.line(head)
+        self.lines += lines
+        if last:
+            self.line(last, 1)
+
+    def function(self, parameters: Sequence[Term | str], start: Sequence[str]) -> FunctionType:
+        """The function of all the lines so far, after those of `start`, which cannot fail."""
+        rows = [f"def run({', '.join(map(str, parameters))}):", *[f" {code}" for code in start]]
+        rows.append(" try:")
+        nodes = self.refer([self.node] * (len(rows) + 1) + [line.node for line in self.lines])
+        rows += ["  " + " " * depth + code for depth, code, _ in self.lines]
+        rows.append(f" except PuzzleError as error: place(error, {nodes}); raise")
+        source = "\n".join(rows)
+        code = (_compiled if len(source) > _LONGEST_CACHED else _remembered)(source)
+        # Python tunes code to the globals that it meets, so each function gets a copy.
+        return FunctionType(code.replace(), self._constants | {"__builtins__": runtime.NAMES})
+
+
+def _compiled(source: str) -> CodeType:
+    code: CodeType = compile(source, "<rules>", "exec").co_consts[0]
+    return code
+
+
+_remembered = lru_cache(2048)(_compiled)
