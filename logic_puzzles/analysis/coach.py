@@ -27,7 +27,7 @@ class Coach:
             book = Rulebook(self._puzzle, book.budget, entries)
         parts = book.network.parts
         if changed is not None:
-            parts = [*book.network.woken([changed]), *book.network.globals]
+            parts = [part for part in parts if changed in part.scope or part.propagator.is_global]
         return next(judging.breaches(book, entries, parts), None)
 
     def hint(self, run: Run, entries: Partial, width: int) -> str:
@@ -37,7 +37,7 @@ class Coach:
             if verdict.status == "unsolvable":
                 return "This cannot be won at all."
             return flow(["This cannot be won from here:", *verdict.words()], width) + "."
-        if steps := next_steps(Reasoner(run, entries, solution)):
+        if steps := next_steps(Reasoner(run, entries, solution, self._book)):
             lines = [line for step in steps for line in step.lines(width)]
             fact = steps[-1].facts[0]
         else:

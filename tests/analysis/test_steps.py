@@ -11,6 +11,8 @@ from conftest import read_table
 
 import logic_puzzles as lp
 from logic_puzzles.analysis.deduction import grading, reasoner
+from logic_puzzles.analysis.deduction.network import ENDLESS, one_round
+from logic_puzzles.analysis.deduction.probing import Prober
 from logic_puzzles.core import expr
 from logic_puzzles.core.budget import Budget
 from logic_puzzles.core.puzzle import Rule
@@ -88,13 +90,44 @@ def test_each_step_follows_from_what_it_cites(model, parameters):
     assert not solutions or list(found.known()) == forced
 
 
-def test_where_no_case_fails_by_itself_it_says_that_it_searches(monkeypatch):
+@pytest.mark.parametrize(
+    ("model", "parameters"),
+    [
+        ("zebra", {}),
+        ("sudoku", {"clues": next(r["puzzle"] for r in GRADED if r["level"] == "intermediate")}),
+        ("slitherlink", {"clues": ".2../...0/.3.2/2..."}),
+    ],
+)
+def test_where_no_case_fails_by_itself_it_says_that_it_searches(model, parameters, monkeypatch):
     monkeypatch.setattr(reasoner, "_TRIALS", [])
-    found = lp.steps(lp.load("zebra"))
+    found = lp.steps(lp.load(model, **parameters))
     searches = [step for step in found.steps if step.method == "search"]
     assert searches and "one case within another" in str(searches[0])
     assert (found.status, found.difficulty) == ("unique", "hard")
     assert_each_step_follows(found, lambda step: step.method == "search")
+
+
+@pytest.mark.parametrize("model", ["zebra", "slitherlink", "nurikabe"])
+def test_a_probe_that_is_kept_ends_as_a_fresh_one_that_runs_every_part(model, monkeypatch):
+    fails, verdicts = Prober.fails, []
+
+    def compared(prober, supposed, rounds, globally):
+        network, domains = prober._network, prober._marks.copy()
+        domains[supposed[0]] = supposed[1]
+        parts = network.parts if globally and rounds >= ENDLESS else network.local
+        for _ in range(rounds):
+            if not (changed := one_round(domains, parts, Budget())):
+                break
+        if globally and changed is not None:
+            changed = one_round(domains, network.globals, Budget())
+        verdicts.append(fails(prober, supposed, rounds, globally))
+        assert verdicts[-1] == (changed is None)
+        return verdicts[-1]
+
+    monkeypatch.setattr(Prober, "fails", compared)
+    hard = next(r["puzzle"] for r in GRADED if (r["program"], r["level"]) == ("sgt-loopy", "hard"))
+    lp.steps(lp.load(model, **({"clues": hard} if model == "slitherlink" else {})))
+    assert set(verdicts) == {False, True}
 
 
 def test_the_steps_of_a_hard_sudoku_are_few_and_none_is_idle():

@@ -44,7 +44,7 @@ class Watch(Generic[T]):
     """Remembers the latest results of a survey, each for as long as what it has read stays."""
 
     def __init__(self, work: Callable[[Survey], T]) -> None:
-        self._work = work
+        self._work, self.watched = work, set[int]()  # all that it has ever read
         self._known: list[tuple[Key, list[int], dict[object, T]]] = []  # by what was read
 
     def __call__(self, domains: Domains) -> tuple[T, list[int]]:
@@ -57,6 +57,7 @@ class Watch(Generic[T]):
                 return results[read], seen
         result = self._work(survey := Survey(domains))
         seen = sorted(survey.seen)
+        self.watched |= survey.seen
         alike = [entry for entry in known if entry[1] == seen and len(entry[2]) < _WATCHES]
         key, _, results = entry = alike[0] if alike else (getter(seen), seen, {})
         results[key(domains)] = result
@@ -165,6 +166,7 @@ class Surveying(Propagator):
         self, scope: Iterable[int], work: Callable[[Survey], Changes], is_global: bool
     ) -> None:
         self.scope, self._watch, self.is_global = tuple(scope), Watch(work), is_global
+        self.watched = self._watch.watched
 
     def narrow(self, domains: Domains) -> Changes:
         return self._watch(domains)[0]

@@ -1,16 +1,18 @@
-"""What a person deduces about loops, connected sets and regions.
+"""What a person deduces about connected sets and regions.
 
 A node or a link is *present* where its condition holds. The `Board` reads those conditions only as
 a survey comes to them, so that a deduction about one region depends on no more than its outskirts.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache, partial
 from itertools import islice
+from operator import itemgetter
 from typing import NamedTuple
 
 from logic_puzzles.analysis.deduction import values
-from logic_puzzles.analysis.deduction.candidates import Change, Changes, Domains
-from logic_puzzles.analysis.deduction.formulas import FormulaLeaf, Survey, Surveying, Watch
+from logic_puzzles.analysis.deduction.candidates import Changes, Domains
+from logic_puzzles.analysis.deduction.formulas import FormulaLeaf, Survey, Watch
 from logic_puzzles.analysis.deduction.propagators import Key, Propagator, either, getter
 from logic_puzzles.analysis.deduction.values import NO, OPEN, YES, Values
 from logic_puzzles.core import expr
@@ -18,6 +20,7 @@ from logic_puzzles.core.expr import Expr, Op
 from logic_puzzles.core.graphs import FixedGraph
 
 Arm = tuple[int, int]  # a neighbour, and the link to it
+_NEGATION = bytes.maketrans(bytes([NO, YES]), bytes([YES, NO]))
 
 
 class Presence:
@@ -26,12 +29,13 @@ class Presence:
     def __init__(self, x: Expr, propagator: Callable[[Expr], Propagator]) -> None:
         self._if = {YES: propagator(x), NO: propagator(expr.not_(x))}
         self.scope = self._if[YES].scope
-        # The domain of a flag is its truth as it stands.
-        self.flag: int | None = x.data if x.op is Op.VAR else None
+        self.is_negated = x.op is Op.NOT
+        plain = x.args[0] if self.is_negated else x
+        self.flag: int | None = plain.data if plain.op is Op.VAR else None
 
     def truth(self, domains: Domains) -> int:
-        if self.flag is not None:
-            return domains[self.flag]
+        if self.flag is not None:  # whose domain is its truth as it stands
+            return _NEGATION[domains[self.flag]] if self.is_negated else domains[self.flag]
         if self._if[YES].narrow(domains) is None:
             return NO
         return YES if self._if[NO].narrow(domains) is None else OPEN
@@ -45,24 +49,32 @@ class Presence:
         return self._if[truth].narrow(survey.domains)
 
 
+def _reader(presences: Sequence[Presence]) -> Callable[[Domains], bytes]:
+    """Gives all their truths. Constants, and flags that have one sign, take no loop in Python."""
+    flags = [x.flag for x in presences if x.flag is not None]
+    if len(flags) == len(presences) > 1 and len({x.is_negated for x in presences}) == 1:
+        get, table = itemgetter(*flags), _NEGATION if presences[0].is_negated else None
+        return lambda domains: bytes(get(domains)).translate(table)
+    if not any(x.scope for x in presences):
+        truths = bytes([x.truth([]) for x in presences])
+        return lambda _: truths
+    return lambda domains: bytes([x.truth(domains) for x in presences])
+
+
 class Board:
     def __init__(
         self, graph: FixedGraph, nodes: Sequence[Presence], links: Sequence[Presence]
     ) -> None:
         self.graph, self.nodes, self.links = graph, nodes, links
         self.scope = {number for presence in (*nodes, *links) for number in presence.scope}
+        self.read_nodes, self.read_links = _reader(nodes), _reader(links)
         self._arms: dict[int, tuple[list[int], Key, dict[object, list[tuple[Arm, bool]]]]] = {}
         self._distances: dict[int, dict[int, int]] = {}
 
-    def read_all(self, survey: Survey) -> tuple[list[int], list[int]]:
+    def read_all(self, survey: Survey) -> tuple[bytes, bytes]:
         """The truth of each node and of each link."""
         survey.seen |= self.scope
-        domains = survey.domains
-        nodes, links = (
-            [x.truth(domains) if x.flag is None else domains[x.flag] for x in some]
-            for some in (self.nodes, self.links)
-        )
-        return nodes, links
+        return self.read_nodes(survey.domains), self.read_links(survey.domains)
 
     def arms(self, survey: Survey, node: int) -> list[tuple[Arm, bool]]:
         """The arms that may lead on from a node, each with whether it is sure to."""
@@ -243,6 +255,7 @@ class ConnectedLeaf(FormulaLeaf):
 
     def __init__(self, board: Board) -> None:
         self._board, self.scope = board, board.scope
+        self._cuts = lru_cache(1)(partial(_cuts, board.graph))  # for the pass up and the pass down
 
     def forward(self, survey: Survey) -> Values:
         nodes, links = self._board.read_all(survey)
@@ -253,13 +266,13 @@ class ConnectedLeaf(FormulaLeaf):
             return YES if len(set(filter(None, regions))) < 2 else NO
         if YES not in nodes:
             return OPEN
-        reached = _cuts(self._board.graph, nodes, links)[0]
+        reached = self._cuts(nodes, links)[0]
         return OPEN if all(u in reached for u, truth in enumerate(nodes) if truth == YES) else NO
 
     def backward(self, survey: Survey, need: Values) -> None:
         board, (nodes, links) = self._board, self._board.read_all(survey)
         if need == YES and YES in nodes:
-            reached, cut_nodes, bridges = _cuts(board.graph, nodes, links)
+            reached, cut_nodes, bridges = self._cuts(nodes, links)
             for u, truth in enumerate(nodes):
                 if truth == OPEN and (u in cut_nodes or u not in reached):
                     survey.record(board.nodes[u].imposed(survey, YES if u in reached else NO))
@@ -297,47 +310,3 @@ def _cuts(
                     cut_nodes.add(parent)
                     bridges += [entry] * (low[u] > order[parent])
     return order, cut_nodes, bridges
-
-
-class OneLoop(Surveying):
-    """A line may not close while there are lines elsewhere, and once it has, there are no others.
-
-    What follows from the number of links at each node is left to other propagators.
-    """
-
-    def __init__(self, board: Board) -> None:
-        super().__init__(sorted(board.scope), self._narrow, is_global=True)
-        self._board = board
-
-    def _lines(self, links: Sequence[int]) -> tuple[int, int, list[int]] | None:
-        """The closed lines, the open ones, and the links that would close one. None at a branch."""
-        graph, far_end, inner, closed = self._board.graph, dict[int, int](), set[int](), 0
-        for u, v in [link for link, truth in zip(graph.links, links) if truth == YES]:
-            if u in inner or v in inner:
-                return None
-            inner.update(far_end.keys() & (u, v))
-            a, b = far_end.pop(u, u), far_end.pop(v, v)
-            if a == v:
-                closed += 1
-            else:
-                far_end[a], far_end[b] = b, a
-        closing = [i for u, v in far_end.items() for w, i in graph.adjacent[u] if w == v > u]
-        return closed, len(far_end) // 2, [i for i in closing if links[i] == OPEN]
-
-    def _narrow(self, survey: Survey) -> Changes:
-        _, links = self._board.read_all(survey)
-        if (lines := self._lines(links)) is None or not (YES in links or OPEN in links):
-            return None
-        closed, unclosed, closing = lines
-        if closed and closed + unclosed > 1:
-            return None
-        for i in range(len(links)) if closed else closing if unclosed > 1 else ():
-            if links[i] == OPEN:
-                survey.record(self._board.links[i].imposed(survey, NO))
-        return survey.changes()
-
-    def suspects(self, domains: Domains) -> Iterable[Change]:
-        """Closing the only line ends the puzzle, so it is plain to see whether it is too soon."""
-        lines = self._lines(self._board.read_all(survey := Survey(domains))[1])
-        for link in lines[2] if lines else ():
-            yield from self._board.links[link].imposed(survey, YES) or ()

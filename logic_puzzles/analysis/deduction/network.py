@@ -50,18 +50,29 @@ class Network:
         self.local = [part for part in self.parts if not part.propagator.is_global]
         self.globals = [part for part in self.parts if part.propagator.is_global]
         self.work = 0  # about the number of times that a part has been run
-        self.watchers: dict[int, dict[InstancePart, None]] = {}  # of each unknown, the local parts
+        self._watchers: dict[int, dict[InstancePart, None]] = {}  # the local parts, by unknown
+        self._roaming = [(part, part.watched) for part in self.local if part.watched is not None]
         for part in self.local:
-            for number in part.scope:
-                self.watchers.setdefault(number, {})[part] = None
+            for number in part.scope if part.watched is None else ():
+                self._watchers.setdefault(number, {})[part] = None
 
-    def woken(self, numbers: Iterable[int]) -> dict[InstancePart, None]:
-        """The local parts that read any of the unknowns."""
-        found, watchers = dict[InstancePart, None](), self.watchers
+    def woken(self, numbers: Collection[int]) -> dict[InstancePart, None]:
+        """The local parts to which a change of these unknowns is news. All must have run before."""
+        found, watchers = dict[InstancePart, None](), self._watchers
         for number in numbers:
             if number in watchers:
                 found |= watchers[number]
+        for part, watched in self._roaming:
+            if not watched.isdisjoint(numbers):
+                found[part] = None
         return found
+
+    def run(
+        self, domains: Domains, parts: Collection[InstancePart], log: list[Inference] | None = None
+    ) -> list[int] | None:
+        """One round of these parts."""
+        self.work += len(parts)
+        return one_round(domains, parts, self._budget, log)
 
     def spread(
         self,
@@ -69,25 +80,31 @@ class Network:
         parts: Collection[InstancePart],
         rounds: int = ENDLESS,
         log: list[Inference] | None = None,
+        news: set[int] | None = None,
     ) -> Ending:
-        """Runs these parts, and then the local ones that have news."""
+        """Runs these parts, and then the local ones that have news. It adds to the `news`."""
         while parts:
-            self.work += len(parts)
-            if (changed := one_round(domains, parts, self._budget, log)) is None:
+            if (changed := self.run(domains, parts, log)) is None:
                 return "conflict"
+            if news is not None:
+                news.update(changed)
             if not (rounds := rounds - 1) and changed:
                 return "unfinished"
             parts = self.woken(changed)
         return "fixpoint"
 
     def exhaust(
-        self, domains: Domains, parts: Collection[InstancePart], log: list[Inference] | None = None
+        self,
+        domains: Domains,
+        parts: Collection[InstancePart],
+        log: list[Inference] | None = None,
+        news: set[int] | None = None,
     ) -> Ending:
         """As `spread`, with the global parts too, until none has any more to say."""
-        while self.spread(domains, parts, ENDLESS, log) == "fixpoint":
-            if not (changed := self._global_round(domains, log)):
+        while self.spread(domains, parts, ENDLESS, log, news) == "fixpoint":
+            if not (changed := self.global_round(domains, log, news)):
                 return "conflict" if changed is None else "fixpoint"
-            parts = self.woken(changed)
+            parts, news = self.woken(changed), set(changed)
         return "conflict"
 
     def suppose(
@@ -100,12 +117,12 @@ class Network:
     ) -> Ending:
         """Follows a supposition from a fixpoint. The global parts may have the last round."""
         trial, (number, candidate) = domains.copy(), supposed
-        trial[number], first = candidate, self.watchers.get(number, ())
+        trial[number], first = candidate, self.woken([number])
         if globally and rounds >= ENDLESS:
             return self.exhaust(trial, first, log)
         ending = self.spread(trial, first, rounds, log)
         if globally and ending != "conflict":
-            return "conflict" if self._global_round(trial, log) is None else "unfinished"
+            return "conflict" if self.global_round(trial, log) is None else "unfinished"
         return ending
 
     def suspects(self, domains: Domains, true: Domains) -> list[Change]:
@@ -113,9 +130,15 @@ class Network:
         found = (x for part in self.globals for x in part.propagator.suspects(domains))
         return [(n, kept) for n, kept in found if kept.bit_count() == 1 and not kept & true[n]]
 
-    def _global_round(self, domains: Domains, log: list[Inference] | None) -> list[int] | None:
-        self.work += len(self.globals) * len(domains) // 4
-        return one_round(domains, self.globals, self._budget, log)
+    def global_round(
+        self, domains: Domains, log: list[Inference] | None, news: set[int] | None = None
+    ) -> list[int] | None:
+        """The `news`, if it is known, is all that has changed since the global parts last ran."""
+        parts = self.globals
+        if news is not None:
+            parts = [p for p in parts if p.watched is None or not p.watched.isdisjoint(news)]
+        self.work += len(parts) * len(domains) // 4
+        return one_round(domains, parts, self._budget, log)
 
 
 def one_round(
@@ -125,16 +148,17 @@ def one_round(
     log: list[Inference] | None = None,
 ) -> list[int] | None:
     """The unknowns whose domains the parts have narrowed, or None on a conflict."""
-    found = []
-    for count, part in enumerate(parts):
-        if not count & 15:
-            budget.check()
+    found, count = [], 0
+    for part in parts:
         if changes := part.narrow(domains):
             found.append((part, changes, () if log is None else part.reads(domains)))
         elif changes is None:
             if log is not None:
                 log.append(Inference(part, None, part.reads(domains)))
             return None
+        if not (count := count + 1) & 31:
+            budget.check()
+    budget.check()
     changed = []
     for part, changes, reads in found:
         if log is not None:

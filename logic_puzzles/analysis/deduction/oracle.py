@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 from itertools import islice
 
 from logic_puzzles import api
@@ -11,14 +11,17 @@ from logic_puzzles.analysis.deduction.candidates import Domains
 from logic_puzzles.analysis.deduction.rulebook import Rulebook, unstated
 from logic_puzzles.core import expr
 from logic_puzzles.core.errors import Stopped
-from logic_puzzles.core.expr import Expr
+from logic_puzzles.core.expr import Expr, Op
 from logic_puzzles.core.insight import Partial
+from logic_puzzles.core.lazy import cached_property
+from logic_puzzles.core.operation import calls_in
 from logic_puzzles.core.puzzle import Puzzle, State
 from logic_puzzles.core.result import Solution
 from logic_puzzles.core.run import Run
 from logic_puzzles.engines.cp import switched_model
 
-_QUESTIONS, _CONFLICTS = 150, 3_000  # that may go into making one core smaller
+_QUESTIONS, _CONFLICTS = 150, 1_000  # that may go into making one core smaller
+_PATIENCE = 200  # conflicts, for a question that could only give a smaller core
 
 
 def stated(puzzle: Puzzle, entries: Partial) -> list[Expr]:
@@ -45,7 +48,21 @@ class Oracle:
         self._run, self._book, self._puzzle = run, book, book.puzzle
         self._conditions = book.conditions()
         self._wide = [self._is(number, code) for number, code in book.candidates.pivots.items()]
-        self._switched = cache(partial(switched_model, run, (), [*self._conditions, *self._wide]))
+        self._solver = cache(
+            lambda: switched_model(
+                run,
+                [x for x in self._conditions if x not in self._switches],
+                [*self._switches.values(), *self._wide],
+            )
+        )
+
+    @cached_property
+    def _switches(self) -> dict[Expr, Expr]:
+        """What is assumed for each condition that a core may leave out.
+
+        A rule about a graph is always in force, since the engine is far slower on one that is not.
+        """
+        return {x: _strengthened(x) for x in self._conditions if not calls_in([x])}
 
     def _is(self, number: int, code: int) -> Expr:
         return expr.eq(self._puzzle.var(number), code)
@@ -76,36 +93,52 @@ class Oracle:
 
         With no goals, it shows that there is no solution.
         """
-        solver = self._switched()
-        says = {finding: self._says(finding.number, finding.kept) for finding in findings}
+        solver, switches = self._solver(), self._switches
+        says: dict[Finding | Expr, list[Expr]] = {x: [switch] for x, switch in switches.items()}
+        says |= {finding: self._says(finding.number, finding.kept) for finding in findings}
         denials = [[expr.not_(self._is(*goal))] for goal in goals] or [[]]
 
-        def core(items: list[Finding | Expr], denial: list[Expr]) -> list[Finding | Expr] | None:
-            parts = [says[x] if isinstance(x, Finding) else [x] for x in items]
-            if solver.solve([*(x for part in parts for x in part), *denial]) is not None:
+        def core(
+            items: list[Finding | Expr], denial: list[Expr], failures: int
+        ) -> list[Finding | Expr] | None:
+            if not solver.refutes([*(x for item in items for x in says[item]), *denial], failures):
                 return None
             used = set(solver.core)
-            return [item for item, part in zip(items, parts) if not used.isdisjoint(part)]
+            return [item for item in items if not used.isdisjoint(says[item])]
 
-        cores = [core([*findings, *self._conditions], denial) for denial in denials]
-        assert None not in cores, "the search finds a solution that the first one did not"
-        chosen = min(range(len(cores)), key=lambda i: len(cores[i] or ()))
-        needed, asked, failures = cores[chosen] or [], 0, solver.failures
+        cores: dict[int, list[Finding | Expr]] = {}
+        for number, denial in enumerate(denials):
+            most = _PATIENCE if cores else expr.INFINITY
+            if (found := core([*findings, *switches], denial, most)) is not None:
+                cores[number] = found
+            assert cores, "the search finds a solution that the first one did not"
+        chosen = min(cores, key=lambda number: len(cores[number]))
+        needed, asked, limit = cores[chosen], 0, solver.failures + _CONFLICTS
 
         def suffice(some: list[Finding | Expr]) -> bool:
             nonlocal asked, needed
             if set(needed) <= set(some):
                 return True
-            if (asked := asked + 1) > _QUESTIONS or solver.failures > failures + _CONFLICTS:
+            if (asked := asked + 1) > _QUESTIONS or solver.failures > limit:
                 return False
             kept = set(needed)
-            found = core([item for item in some if item in kept], denials[chosen])
+            found = core([item for item in some if item in kept], denials[chosen], _PATIENCE)
             needed = needed if found is None else found
             return found is not None
 
         fewest(
             sorted(needed, key=lambda x: not isinstance(x, Finding) or x.step is not None), suffice
         )
-        parts = [self._conditions[x] for x in needed if isinstance(x, Expr)]
+        cited = set(needed)
+        parts = [part for x, part in self._conditions.items() if x in cited or x not in switches]
         used = [x for x in needed if isinstance(x, Finding)]
         return Argument(self._book, "search", "hard", parts, (), used), chosen
+
+
+def _strengthened(x: Expr) -> Expr:
+    """The same condition. A `distinct` that uses all its values also says that each has a place."""
+    if x.op is Op.DISTINCT:
+        values = range(min(a.lo for a in x.args), max(a.hi for a in x.args) + 1)
+        if values.stop - values.start == len(x.args):
+            return expr.and_([x, *(expr.or_(expr.eq(a, k) for a in x.args) for k in values)])
+    return x

@@ -11,6 +11,7 @@ from logic_puzzles.analysis.deduction.formulas import (
     UnknownLeaf,
     formula_propagator,
 )
+from logic_puzzles.analysis.deduction.loops import OneLoop
 from logic_puzzles.analysis.deduction.propagators import (
     Propagator,
     TruthTable,
@@ -33,6 +34,7 @@ class InstancePart:
         self.condition, self.aspect = condition, aspect  # the aspect says in words what is implied
         self.narrow, self.reads = propagator.narrow, propagator.reads
         self.propagator, self.scope = propagator, propagator.scope
+        self.watched = propagator.watched
         self.is_given = isinstance(propagator, TruthTable) and len(self.scope) == 1
 
 
@@ -80,7 +82,7 @@ class PartMaker:
                 is_even = expr.table(degree, [n in (0, 2) for n in range(len(arms) + 1)])
                 yield InstancePart(x, self._propagator(is_even), "no branch or loose end")
             board = self._board(x.data.graph, (), x.args)
-            yield InstancePart(x, graphs.OneLoop(board), "no second loop")
+            yield InstancePart(x, OneLoop(board), "no second loop")
             return
         yield InstancePart(x, self._propagator(x))
         if isinstance(x.data, Circuit):

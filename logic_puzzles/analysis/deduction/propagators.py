@@ -27,6 +27,7 @@ from logic_puzzles.core.expr import Expr, Op
 _MOST_ROWS = 1 << 15  # of a truth table
 _MOST_PAIRS = 20_000  # of values of two operands, in making one
 _REMEMBERED = 2_000  # answers of one propagator
+_UNASKED: Changes = []  # stands for no answer, and is told from the answers by its identity
 _FOLDS: dict[Op, Callable[[int, int], int]] = {Op.AND: min, Op.MIN: min, Op.OR: max, Op.MAX: max}
 
 Key = Callable[[Domains], object]
@@ -36,6 +37,8 @@ Rows = Mapping[int, int]  # for each value of an expression, a bit set of the ro
 class Propagator(ABC):
     scope: tuple[int, ...]  # the unknowns that it may read
     is_global = False  # whether it surveys a whole board, which is slow for a person and for us
+    # If it reads only some of its scope: all that it has read so far. No other change matters.
+    watched: set[int] | None = None
 
     @abstractmethod
     def narrow(self, domains: Domains) -> Changes:
@@ -64,11 +67,10 @@ class Memoised(Propagator):
 
     def narrow(self, domains: Domains) -> Changes:
         key, answers = self._key(domains), self._answers
-        if key in answers:
-            return answers[key]
-        if len(answers) > _REMEMBERED:
-            answers.clear()
-        changes = answers[key] = self.work_out(domains)
+        if (changes := answers.get(key, _UNASKED)) is _UNASKED:
+            if len(answers) > _REMEMBERED:
+                answers.clear()
+            changes = answers[key] = self.work_out(domains)
         return changes
 
     @abstractmethod

@@ -19,6 +19,7 @@ from logic_puzzles.analysis.deduction.network import (
 )
 from logic_puzzles.analysis.deduction.oracle import Oracle
 from logic_puzzles.analysis.deduction.parts import InstancePart
+from logic_puzzles.analysis.deduction.probing import Prober
 from logic_puzzles.analysis.deduction.rulebook import Rulebook, unstated
 from logic_puzzles.analysis.deduction.telling import Teller
 from logic_puzzles.core import expr
@@ -29,6 +30,7 @@ from logic_puzzles.core.run import Run
 
 _WEIGHED, _WEIGHED_GLOBALLY = 12, 2  # new arguments that are cut down, to find the easiest step
 _PATIENCE = 6_000  # the work spent on looking for a shorter refutation, once there is one
+_TOGETHER = 6  # refutations that settle nothing, and are all taken before the next look
 _COMPARED = 3  # refutations, or searches, that are compared by their least size
 
 
@@ -57,16 +59,24 @@ class Advance(NamedTuple):
 class Reasoner:
     """Reasons on from the `entries`. With an objective, it takes the best value as given."""
 
-    def __init__(self, run: Run, entries: Partial, solution: Solution | None) -> None:
-        """The solution is a best one that has the entries, or None if there is none."""
+    def __init__(
+        self, run: Run, entries: Partial, solution: Solution | None, book: Rulebook | None = None
+    ) -> None:
+        """The solution is a best one that has the entries, or None if there is none.
+
+        A `book` of the puzzle saves making one, unless that depends on the solution.
+        """
         puzzle, self.solution = run.puzzle, solution
         answer, best = self.solution and self.solution.answer, []
         if puzzle.loss and self.solution and self.solution.loss is not None:
             name = f"the best value is {self.solution.value}"
             best.append(unstated(name, expr.eq(puzzle.loss, self.solution.loss)))
-        self.book = book = Rulebook(puzzle, run.budget, answer or entries, best)
+        if book is None or best or book.candidates.pivots:
+            book = Rulebook(puzzle, run.budget, answer or entries, best)
+        self.book = book = book.within(run.budget)
         self._network, self._candidates = book.network, book.candidates
         self._oracle, self._teller = Oracle(run, book), Teller(book)
+        self._prober = Prober(book.network)
         self.stated = book.domains(entries)
         self._findings: dict[int, list[Finding]] = {
             i: [Finding(i, self.stated[i], None, 0, 0)]
@@ -144,7 +154,7 @@ class Reasoner:
             found.append(Finding(number, kept, argument, next(self._clock)))
             earlier = [] if settles else self._findings.get(number, [])
             self._findings[number], self.stated[number] = [*earlier, found[-1]], left
-        self._refresh(self._network.woken(finding.number for finding in found))
+        self._refresh(self._network.woken([finding.number for finding in found]))
         return found
 
     def _refresh(self, parts: Iterable[InstancePart]) -> None:
@@ -207,10 +217,10 @@ class Reasoner:
                 self._note(other)
             self._wanted = {i for i in self._wanted if self._true[i].bit_count() == 1}
             return []
-        harmless: set[Change] = set()
+        self._prober.move_to(marks)
         for trial in _TRIALS:
             if self._network.globals or not trial.globally:
-                if found := self._by_supposing(marks, trial, set() if trial.globally else harmless):
+                if found := self._by_supposing(marks, trial):
                     return found
         return [self._by_search(marks)]
 
@@ -246,14 +256,11 @@ class Reasoner:
             self._weighed[option] = advance(option).argument.least(option[1]).cost()
         return [advance(min(settling, key=lambda option: self._weighed.get(option, (ENDLESS, 0))))]
 
-    def _by_supposing(self, marks: Domains, trial: _Trial, harmless: set[Change]) -> list[Advance]:
-        """The shortest refutation of a candidate, of those that settle something if any does.
-
-        It adds to the `harmless` suppositions those that have run their course.
-        """
+    def _by_supposing(self, marks: Domains, trial: _Trial) -> list[Advance]:
+        """The shortest refutation of a candidate that settles something, or else a few others."""
         level, most, globally = trial
         network, found, deadline = self._network, [], ENDLESS**2
-        tried = set(suppositions(self._candidates, marks, self._true, level)) - harmless
+        tried = set(suppositions(self._candidates, marks, self._true, level))
         tried = set(network.suspects(marks, self._true)) if trial is _CLOSING else tried
         survived = self._survived.setdefault(trial, {})
         for supposed in sorted(
@@ -261,33 +268,39 @@ class Reasoner:
         ):
             if network.work > deadline:
                 break
-            (number, candidate), log = supposed, list[Inference]()
+            number, log = supposed[0], list[Inference]()
             rounds = min(most, rounds_for(self._candidates, number, level))
             rounds = most if trial is _CLOSING else rounds
-            ending = network.suppose(marks, supposed, rounds, log, globally)
-            if ending == "fixpoint":
-                harmless.add(supposed)
-            if ending != "conflict":
+            if not self._prober.fails(supposed, rounds, globally):
                 survived[supposed] = network.work
                 continue
+            ending = network.suppose(marks, supposed, rounds, log, globally)
+            assert ending == "conflict", "a probe was kept after the marks had changed near it"
             deadline = min(deadline, network.work + _PATIENCE)
             log = sliced(log)
             found.append((not self._bears_fruit(marks, supposed), len(log), supposed, rounds, log))
         method: Method = "case" if level == "hard" else "contradiction"
-        options = []
-        for is_idle, _, supposed, rounds, log in sorted(found, key=lambda x: x[:2])[:_COMPARED]:
-            (number, candidate), core = supposed, list(dict.fromkeys(i.part for i in log))
-            reads = [number, *(n for inference in log for n in inference.reads)]
+        found.sort(key=lambda x: x[:2])
+        fruitful, arguments = [x for x in found if not x[0]], []
+        for _, _, supposed, rounds, log in fruitful[:_COMPARED] or found[:_TOGETHER]:
+            core = list(dict.fromkeys(inference.part for inference in log))
+            reads = [supposed[0], *(n for inference in log for n in inference.reads)]
             argument = self._argument(core, reads, method, level, supposed, rounds)
-            options.append((is_idle, argument.with_least_core([(number, ~candidate)]), number))
-        if not options:
-            return []
-        _, argument, number = min(options, key=lambda option: (option[0], len(option[1].core)))
+            goals = [(supposed[0], ~supposed[1])]
+            arguments.append(argument.with_least_core(goals) if fruitful else argument)
+        if fruitful:
+            arguments = [min(arguments, key=lambda argument: len(argument.core))]
+        return [self._crossing_out(argument, marks) for argument in arguments]
+
+    def _crossing_out(self, argument: Argument, marks: Domains) -> Advance:
+        """What a refutation shows, with the unknown's other candidates that fail alike."""
+        assert argument.supposed
+        number = argument.supposed[0]
         if self.solution:  # or else no candidate might be left
             argument = argument.widened(marks[number] & ~self._true[number])
         assert argument.supposed
         left = self.stated[number] & (kept := ~argument.supposed[1])
-        return [Advance(argument, [(number, left if self._settles(number, left) else kept)])]
+        return Advance(argument, [(number, left if self._settles(number, left) else kept)])
 
     def _bears_fruit(self, marks: Domains, refuted: Change) -> bool:
         """Whether crossing the candidate out settles something at once."""

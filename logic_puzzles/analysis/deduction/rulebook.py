@@ -1,6 +1,7 @@
 """A puzzle's rules as parts that can be propagated, and cited in the user's names."""
 
 from collections.abc import Container, Iterable, Sequence
+from copy import copy
 from functools import reduce
 from itertools import islice
 from operator import or_
@@ -37,6 +38,14 @@ class Rulebook:
                 for part in maker.parts(instance.condition):
                     self.instance.setdefault(part, instance)
         self.network = Network(self.instance, budget)
+
+    def within(self, budget: Budget) -> "Rulebook":
+        """The same parts, with all that they remember, for work under other limits."""
+        if budget is self.budget:
+            return self
+        book = copy(self)
+        book.budget, book.network = budget, Network(self.instance, budget)
+        return book
 
     def domains(self, entries: Partial) -> Domains:
         """The domains in which nothing is known but these values."""

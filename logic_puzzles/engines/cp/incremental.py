@@ -47,6 +47,10 @@ class IncrementalSolver:
         """A solution in which they all hold, or else None, with `core` set."""
         return self._search.found[0] if self._ask(assumptions, ()) == FOUND else None
 
+    def refutes(self, assumptions: Sequence[Expr], failures: int) -> bool:
+        """Whether it takes at most so many conflicts to show that they clash, and set `core`."""
+        return self._ask(assumptions, (), failures) not in (FOUND, FAILURE_LIMIT)
+
     def answers(self, assumptions: Sequence[Expr] = ()) -> Iterator[Answer]:
         """Each solution in which they all hold, once. Ask nothing else until done with it.
 
