@@ -109,6 +109,13 @@ class Terms:
             term.linear = self._added(term.parts) if term.parts else self._numbered(term)
         return term.linear
 
+    def reading(self, term: Term) -> Linear:
+        """The term as it is read from a solution, for which it needs no integer variable."""
+        if term.linear or len(term.literals) < 3:
+            return self.linear(term)
+        rises = (indicator(x, value - term.lo) for x, value in zip(term.literals, term.values))
+        return self._added([*rises, constant(term.lo)])
+
     def affine(self, term: Term) -> Linear:
         """The term over one variable at most, as the global constraints want it."""
         if len(self.linear(term).weights) > 1:
@@ -180,8 +187,8 @@ class Terms:
         if term.literals or lo > hi:
             literal = self.between(term, lo, hi)
             self.model.clause(~when, literal if inside else ~literal)
-        elif hi == 1 and inside and when == YES and (literals := _counted(term)):
-            (self.model.exactly_one if lo == 1 else self.model.at_most_one)(literals)
+        elif hi == term.lo + 1 and inside and when == YES and (literals := _counted(term)):
+            (self.model.exactly_one if lo == hi else self.model.at_most_one)(literals)
         else:
             domain = [(lo, hi)] if inside else _outside(term, lo, hi)
             self.model.within(self.linear(term), domain, when)
@@ -299,10 +306,11 @@ class Terms:
 
 
 def _counted(term: Term) -> list[int]:
-    """The literals of which a sum of encoded conditions counts the true ones, as in exact cover."""
-    if not all(part.literals and (part.lo, part.hi) == (0, 1) for part in term.parts):
+    """The literals that each raise a sum by one above its least value, as in exact cover."""
+    if not all(part.literals and part.hi == part.lo + 1 for part in term.parts):
         return []
-    return [x for part in term.parts for x, value in zip(part.literals, part.values) if value]
+    literals = [x for part in term.parts for x, v in zip(part.literals, part.values) if v > part.lo]
+    return literals if len({max(x, ~x) for x in literals}) == len(literals) else []
 
 
 def _outside(term: Term, lo: int, hi: int) -> list[Span]:

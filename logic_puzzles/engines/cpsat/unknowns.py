@@ -3,6 +3,8 @@
 from collections.abc import Generator
 from contextlib import closing
 
+from logic_puzzles.core import expr
+from logic_puzzles.core.expr import Op
 from logic_puzzles.core.puzzle import Answer
 from logic_puzzles.core.run import Run
 from logic_puzzles.engines.cpsat.listing import every_solution
@@ -19,11 +21,18 @@ class DirectFormulation:
         puzzle = run.puzzle
         self._run, self._model = run, Model(run.budget)
         self._terms = terms = Terms(self._model)
-        state = {i: terms.integer(v.lo, v.hi) for i, v in enumerate(puzzle.variables)}
+        # An index of a table needs its direct encoding. A number beside that slows the search.
+        indexes = {x.args[0] for x in expr.walk(puzzle.expressions()) if x.op is Op.TABLE}
+        state = {
+            i: terms.choice(range(v.lo, v.hi + 1))
+            if puzzle.var(i) in indexes
+            else terms.integer(v.lo, v.hi)
+            for i, v in enumerate(puzzle.variables)
+        }
         read = Translation(terms, state, (puzzle.safe, puzzle.goal))
         self._loss = read(puzzle.loss) if puzzle.loss else None
         self._model.has_helpers |= len(puzzle.shown) < len(state)
-        self._wanted = [terms.linear(term) for term in state.values()]
+        self._wanted = [terms.reading(term) for term in state.values()]
 
     def solve(self) -> None:
         run = self._run
