@@ -1,10 +1,9 @@
 """Puzzles without moves, as constraint satisfaction problems for python-constraint.
 
 Each conjunct of the requirements becomes the strongest propagator that suits it. The library then
-backtracks with forward checking.
+backtracks, and the `network` propagates after each of its decisions.
 """
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import combinations, product
 from math import inf, prod
@@ -12,20 +11,23 @@ from math import inf, prod
 from constraint import BacktrackingSolver, Problem
 
 from logic_puzzles.core import expr
+from logic_puzzles.core.decomposition import Decomposer
 from logic_puzzles.core.errors import Unsupported
 from logic_puzzles.core.evaluator import MEANING
 from logic_puzzles.core.expr import FALSE, Expr, Op
+from logic_puzzles.core.graphs import Circuit, Loop
+from logic_puzzles.core.operation import calls_in
 from logic_puzzles.core.puzzle import Answer
 from logic_puzzles.core.run import Run
 from logic_puzzles.engines.constraint.effort import Effort
+from logic_puzzles.engines.constraint.network import Network, Padding
 from logic_puzzles.engines.constraint.propagators import (
     AllDifferentPropagator,
-    BoundsPropagator,
-    CheckingPropagator,
+    ExactlyOnePropagator,
     Images,
     NoveltyPropagator,
-    Padding,
-    PredicatePropagator,
+    Propagator,
+    ResidualPropagator,
     SumPropagator,
     TablePropagator,
 )
@@ -46,12 +48,11 @@ class AssignmentProblem:
         self._domains: list[Sequence[int]] = [range(v.lo, v.hi + 1) for v in run.puzzle.variables]
         if sum(map(len, self._domains)) > _VALUES:
             raise Unsupported(f"the constraint engine takes domains of {_VALUES:,} values in all")
-        rules = expr.and_((run.puzzle.safe, run.puzzle.goal))
+        self._has_helpers = len(run.puzzle.shown) < len(self._domains)
+        rules = self._with_local_rules(expr.and_((run.puzzle.safe, run.puzzle.goal)))
         wide = [x for x in expr.conjuncts(rules) if not self._restrict(x)]
         self._possible = rules is not FALSE and all(self._domains)
-        self._propagators = [
-            propagator for x in wide if self._possible for propagator in self._propagators_of(x)
-        ]
+        self._propagators = self._propagators_of(wide, self._domains) if self._possible else []
 
     def solve(self) -> None:
         """Optimises by binary search on the loss, since the library can only satisfy."""
@@ -78,33 +79,40 @@ class AssignmentProblem:
     def _search(self, condition: Expr) -> Iterator[Answer]:
         if not self._possible:
             return
-        extra = [
-            propagator for x in expr.conjuncts(condition) for propagator in self._propagators_of(x)
+        domains = [*self._domains]
+        propagators = [
+            *self._propagators,
+            *self._propagators_of(expr.conjuncts(condition), domains),
         ]
-        propagators = [*self._propagators, *extra]
-        # Only a false condition reads no variable. The library would take none to mean all.
-        if not all(propagator.variables for propagator in propagators):
+        shown, size = self._puzzle.shown, len(self._puzzle.variables)
+        novelty = NoveltyPropagator(range(size), shown)
+        network = Network(self.effort, [*propagators, *[novelty] * self._has_helpers])
+        current = dict(enumerate(domains))
+        if not all(domains) or not network.prepare(current):
             return
-        if not self._domains:  # the library would say that there is no solution
+        if not domains:  # the library would say that there is no solution
             yield ()
             return
         problem = Problem(BacktrackingSolver())
-        for i, domain in enumerate(self._domains):
+        for i, domain in current.items():
             problem.addVariable(i, list(reversed(domain)))  # it tries the last value first
-        for propagator in propagators:
-            problem.addConstraint(propagator, propagator.variables)
-        shown = self._puzzle.shown
-        novelty = NoveltyPropagator(self.effort, range(len(self._domains)), shown)
-        if has_helpers := len(shown) < len(self._domains):
-            problem.addConstraint(novelty, novelty.variables)
-            # The library decides first what is in the most constraints. Helpers must come last.
-            uses = Counter(i for p in propagators for i in p.variables if self._puzzle.is_helper(i))
-            for _ in range(max(uses.values(), default=0) + 1 if shown else 0):
-                problem.addConstraint(Padding(), shown)
+        problem.addConstraint(network, list(current))
+        if self._has_helpers and shown:  # helpers must come last
+            problem.addConstraint(Padding(), shown)
         for found in problem.getSolutionIter():
-            if has_helpers:
+            if self._has_helpers:
                 novelty.seen.add(tuple(found[i] for i in shown))
-            yield tuple(found[i] for i in range(len(found)))
+            yield tuple(found[i] for i in range(size))
+
+    def _with_local_rules(self, rules: Expr) -> Expr:
+        """Adds what a required loop or circuit says of each node. Neither has bounds of its own."""
+        implied = []
+        for x in expr.conjuncts(rules):
+            if isinstance(x.data, Circuit):
+                implied.append(expr.distinct(x.args))
+            elif isinstance(x.data, Loop):
+                implied.append(x.data.decompose(x, Decomposer(0, self._run.budget)))
+        return expr.and_((rules, *implied))
 
     def _restrict(self, condition: Expr) -> bool:
         """Applies a condition on one variable to its domain; False for any other."""
@@ -114,44 +122,53 @@ class AssignmentProblem:
         self._domains[i] = [value for value, holds in self._images(condition, i).items() if holds]
         return True
 
-    def _propagators_of(self, condition: Expr) -> Iterator[CheckingPropagator]:
+    def _propagators_of(
+        self, conditions: Sequence[Expr], domains: list[Sequence[int]]
+    ) -> list[Propagator]:
+        """The `domains` get those of the dual variables. Calls go together, to share a graph."""
+        with_calls = dict.fromkeys(x for x in conditions if calls_in([x]))
+        found = [p for x in conditions if x not in with_calls for p in self._plain(x, domains)]
+        if with_calls:
+            found.append(ResidualPropagator(self.effort, expr.and_(with_calls)))
+        return found
+
+    def _plain(self, condition: Expr, domains: list[Sequence[int]]) -> Iterator[Propagator]:
         if condition.op is Op.DISTINCT:
-            yield from self._different(condition.args)
-            return
-        if any(x.op is Op.CALL for x in expr.walk([condition])):
-            yield BoundsPropagator(self.effort, condition)
+            yield from self._different(condition.args, domains)
             return
         variables = sorted(expr.reads(condition))
-        domains = [self._domains[i] for i in variables]
-        if prod(map(len, domains)) <= _ROWS:
-            rows = list(product(*domains))
+        if variables and prod(len(domains[i]) for i in variables) <= _ROWS:
+            rows = list(product(*(domains[i] for i in variables)))
             verdicts = self._column(condition, variables, rows)
-            yield TablePropagator(
-                self.effort, variables, [row for row, ok in zip(rows, verdicts) if ok]
-            )
-            return
-        yield self._sum(condition) or PredicatePropagator(
-            self.effort,
-            variables,
-            lambda state: bool(self._column(condition, list(state), [tuple(state.values())])[0]),
-        )
+            yield TablePropagator(variables, [row for row, ok in zip(rows, verdicts) if ok])
+        else:
+            yield self._sum(condition, domains) or ResidualPropagator(self.effort, condition)
 
-    def _different(self, items: Sequence[Expr]) -> Iterator[CheckingPropagator]:
+    def _different(
+        self, items: Sequence[Expr], domains: list[Sequence[int]]
+    ) -> Iterator[Propagator]:
         parts = self._by_variable(items)
         if parts and len(parts) == len(items):
-            yield AllDifferentPropagator(self.effort, parts)
+            yield AllDifferentPropagator(parts)
             return
         for pair in combinations(items, 2):
             self.effort.spend(20)
             for x in expr.conjuncts(expr.distinct(pair)):
-                yield from self._propagators_of(x)
+                yield from self._plain(x, domains)
 
-    def _sum(self, condition: Expr) -> SumPropagator | None:
+    def _sum(self, condition: Expr, domains: list[Sequence[int]]) -> Propagator | None:
         if not (allowed := expr.as_range(condition)):
             return None
         (pairs, constant), (lo, hi) = expr.terms(allowed.operand), allowed.bounds
-        parts = self._by_variable([expr.linear([pair]) for pair in pairs])
-        return SumPropagator(self.effort, parts, lo - constant, hi - constant) if parts else None
+        if not (parts := self._by_variable([expr.linear([pair]) for pair in pairs])):
+            return None
+        lo, hi = lo - constant, hi - constant
+        counts = all(image in (0, 1) for images in parts.values() for image in images.values())
+        if not counts or (lo, hi) != (1, 1) or self._has_helpers:
+            return SumPropagator(parts, lo, hi)
+        options = [(i, v) for i, images in parts.items() for v, image in images.items() if image]
+        domains.append(range(len(options)))
+        return ExactlyOnePropagator(options, len(domains) - 1)
 
     def _by_variable(self, items: Sequence[Expr]) -> dict[int, Images] | None:
         """The sum of the items that read each variable, if each reads just one."""
