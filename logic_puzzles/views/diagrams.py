@@ -80,6 +80,11 @@ class Diagram:
         groups = {label: items[:_ITEMS] for label, (items, _) in found.items()}
         return Scene(groups=groups, vessels={label: vessel for label, (_, vessel) in found.items()})
 
+    @staticmethod
+    def spelled_out(scene: Scene) -> set[str]:
+        """The names of the variables that such a scene has in full, each as a row."""
+        return {name for name, items in scene.groups.items() if len(items) < _ITEMS}
+
     def _drawn(self, name: str, wholes: Sequence[Whole], state: Partial) -> _Groups:
         head, values = wholes[0], [whole.decode(state) for whole in wholes]
         keys = [word(whole.key) for whole in wholes]

@@ -75,6 +75,12 @@ class Figure:
         """Whether several sets share the board."""
         return len(self._sets) > 1
 
+    @property
+    def is_flat(self) -> bool:
+        """Whether the variables name the board's own cells, and not points in space."""
+        is_array_flat = all(whole.key == cell for cell, whole in self._array.items())
+        return is_array_flat and all(member == cell for member, cell in self._spots.items())
+
     def walker(self, is_drawn: bool) -> Whole | None:
         """The marker that never repeats, or a lone one that the file does not draw itself."""
         single = [whole for whole in self._markers if whole.key is None]
@@ -210,9 +216,14 @@ class Figure:
         """The ground of a puzzle with moves: its map, without what only says how things begin."""
         start, variables = self._puzzle.start or (), self._puzzle.variables
         wanted = structure.fixed([self._puzzle.goal])
-        goals = {
-            variables[w.first].decode(wanted[w.first]) for w in self._markers if w.first in wanted
+        sent = [whole.first for whole in self._markers if whole.first in wanted]
+        homes = {variables[number].decode(wanted[number]): number for number in sent}
+        owners = {
+            p: self._shapes[i][0]
+            for p, i in homes.items()
+            if len(self._shapes) > 1 and i in self._shapes
         }
+        goals = set(homes)
         if self._is_flags or self._sets:
             goals |= {cell for number, cell in self.cell_of.items() if wanted.get(number) == 1}
         goals = goals if 2 * len(goals) <= len(cells) else set()
@@ -234,7 +245,9 @@ class Figure:
         clues = {} if self._token and _is_floor(clues, cells - gone) else clues
         rows, columns = extent(cells)
         is_holed = self._token == "●" and not clues and len(cells) < len(rows) * len(columns)
-        return Scene(cells, "holes" if is_holed else "tiles", clues, goals=goals, looks=looks)
+        return Scene(
+            cells, "holes" if is_holed else "tiles", clues, goals=goals, owners=owners, looks=looks
+        )
 
     def _flagged(self, state: Partial) -> list[Cell]:
         """The cells of the array of flags, or of the first set if that is no item of an array."""
@@ -362,8 +375,7 @@ class Figure:
     def _gaps(self) -> Collection[str]:
         """A 0 is a gap, unless it is one of the colours of a solid, which are all as common."""
         counts = Counter(self._values(self._puzzle.start or ()).values())
-        is_solid = any(whole.key != cell for cell, whole in self._array.items())
-        is_colour = is_solid and len(set(counts.values())) == 1 and counts["0"] > 1
+        is_colour = not self.is_flat and len(set(counts.values())) == 1 and counts["0"] > 1
         return FLOOR if is_colour else (*FLOOR, "0")
 
     @cached_property

@@ -41,9 +41,12 @@ class _Shot(NamedTuple):
 
 
 class Film:
-    """`room` is about how many frames it can afford, of the `steps` that are planned."""
+    """`room` is about how many frames it can afford, of the `steps` that are planned.
 
-    def __init__(self, puzzle: Puzzle, steps: int = 1) -> None:
+    The boards of a film that `is_numbered` have the numbers of their rows and columns.
+    """
+
+    def __init__(self, puzzle: Puzzle, steps: int = 1, is_numbered: bool = False) -> None:
         self.painter = Painter(puzzle)
         cells = len(self.painter.blank().cells)
         is_redrawn = any(line.varies for line in puzzle.source.layers.values())
@@ -52,6 +55,7 @@ class Film:
         is_redrawn |= not (puzzle.has_moves and self.painter.walker)
         self.room = min(_FRAMES, _WORK // (cells * is_redrawn + len(puzzle.variables) + 1))
         self.columns: list[Columns] = []
+        self._is_numbered = is_numbered and self.painter.has_indexes
         self._artist, self._fresh, self._tracker = BoardArtist(), count(), Tracker(self.painter)
         self._path: list[_Shot] = []
         self._frames: list[Drawing | tuple[Scene, Motion]] = []  # groups are drawn at the end
@@ -74,7 +78,9 @@ class Film:
         """
         last = self._path[min(depth, len(self._path)) - 1] if depth and self._path else None
         scene, columns = self.painter.scene(state, state if still or not last else last.state)
-        scene = (scene.diagram or scene)._replace(lit=lit)
+        if scene.diagram:
+            columns = self.painter.beside_diagram(columns, scene.diagram)
+        scene = (scene.diagram or scene)._replace(lit=lit, is_numbered=self._is_numbered)
         if notes:
             scene = scene._replace(notes={**notes, **scene.notes})
         known = (

@@ -111,7 +111,10 @@ class Painter:
             scene = Scene(style="tiles" if self.puzzle.has_moves else "grid")
         elif self.figure.exists:
             scene = layers.laid(self.figure.without(known, self._varying), values, self._lines)
-            return self.figure.with_givens(scene) if "clues" in values else scene
+            if "clues" in values:
+                return self.figure.with_givens(scene)
+            are_names = scene.clues == scene.regions and "".join(scene.clues.values()).isalpha()
+            return scene._replace(clues={}) if are_names else scene  # which the borders replace
         else:
             scene = Scene(groups=self.diagram.groups(known))
         return layers.laid(scene, values, self._lines)
@@ -280,6 +283,17 @@ class Painter:
     def _blank(self) -> Scene:
         return self.scene(self._given, self._given)[0]
 
+    @property
+    def has_indexes(self) -> bool:
+        """Whether the rows and columns of the board are those by which the variables are named."""
+        blank, variables, shown = self._blank, self.puzzle.variables, self.puzzle.shown
+        if self._is_aligned(blank):
+            return self._is_in_place and self.figure.is_flat
+        rows = [
+            (variables[i].index, self.spots([i])) for i in shown[:1] + shown[-1:] if blank.cells
+        ]
+        return bool(rows) and all({spot[0] for spot in spots} == {row} for row, spots in rows)
+
     def _shown_at(self, number: int) -> set[Spot]:
         variable, blank = self.puzzle.variables[number], self._blank
         if variable.helper:
@@ -313,6 +327,13 @@ class Painter:
         if scene.groups and self._is_drawn:
             return {}
         return self._legend(scene) | self.variables(state, self._covered(scene))
+
+    def beside_diagram(self, columns: Columns, diagram: Scene) -> Columns:
+        """Without the variables that it spells out. Numbers stay, since the page charts them."""
+        if self.has_columns(self._lowest):
+            return columns
+        said = self.diagram.spelled_out(diagram)
+        return {name: x for name, x in columns.items() if type(x) is int or name not in said}
 
     def _covered(self, scene: Scene) -> Collection[str]:
         return self.figure.names if scene.cells else self.diagram.names if scene.groups else ()

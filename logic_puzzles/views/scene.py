@@ -78,6 +78,7 @@ class Scene(NamedTuple):
     signs: Mapping[Link, str] = NOTHING  # clues that stand between two neighbours
     margins: Mapping[str, Mapping[int, Sequence[str]]] = NOTHING  # by side, and row or column
     goals: Collection[Cell] = ()
+    owners: Board = NOTHING  # the text of the piece that a goal is for, where there are several
     exits: Collection[Cell] = ()  # the cells just outside the board to which its frame is open
     pieces: Sequence[Piece] = ()
     groups: Mapping[str, Sequence[str]] = NOTHING
@@ -87,6 +88,7 @@ class Scene(NamedTuple):
     crossed: Collection[Spot] = ()  # known to stay empty, while other spots are still open
     doubts: Collection[Spot] = ()  # where several solutions differ
     lit: Mapping[Spot, Tone] = NOTHING
+    is_numbered: bool = False  # whether a drawing has the numbers of its rows and columns
     diagram: "Scene | None" = None  # of the variables, where text does better to list them
 
     @property

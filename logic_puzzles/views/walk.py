@@ -124,7 +124,7 @@ class _Camera:
     """Adds the frames of the deductions to a film."""
 
     def __init__(self, found: Walkthrough) -> None:
-        self.film, self.tones = Film(found.puzzle), set[Tone]()
+        self.film, self.tones = Film(found.puzzle, is_numbered=True), set[Tone]()
         self._cells = set(self.film.painter.blank().cells)
         parameters = found.puzzle.source.parameters
         self._boards = {p.name for p in parameters if isinstance(p.value, Grid | Table)}

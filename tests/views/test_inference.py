@@ -156,3 +156,16 @@ def test_a_wall_is_what_no_move_ever_crosses(lines, walls):
 def test_cells_that_nothing_enters_are_solid(rule):
     scene = blank(f"param rocks = [(1, 1), (1, 2)]\n{WALKER}move go(d in directions){rule}")
     assert (scene.blocked, scene.walls) == ({(1, 1), (1, 2)}, [])
+
+
+def test_a_goal_is_for_one_of_several_pieces():
+    rules = "state at[i in 0..1]: board = (0, i)\nmove go(i in 0..1, d in directions): at[i] += d\n"
+    assert blank(f"{BOARD}{rules}goal at[1] == (2, 2)").owners == {(2, 2): "1"}
+
+
+@pytest.mark.parametrize(("line", "clues"), [("", 0), ("draw clues: areas", 4)])
+def test_letters_that_only_name_regions_give_way_to_their_borders(line, clues):
+    rules = (
+        'param areas: grid("AB") = "AA\\nAB"\nunknown x[cells(areas)]: bool\ndraw regions: areas\n'
+    )
+    assert len(blank(rules + line).clues) == clues

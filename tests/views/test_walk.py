@@ -1,7 +1,9 @@
 """The page that walks through a puzzle's deductions."""
 
 import json
+import re
 
+import pytest
 from browser import DAMAGED, PHONES, digits
 from commands import run
 from playwright.sync_api import expect
@@ -10,14 +12,16 @@ import logic_puzzles as lp
 
 
 def lit(page):
-    """For each tone, the cells of a Sudoku that have it."""
+    """For each tone, the cells of a Sudoku that have it, by the numbers in line with them."""
     return page.evaluate("""() => {
-      const board = document.querySelector("#stage svg").getBoundingClientRect(), found = {};
-      for (const light of document.querySelectorAll("#stage [data-lit]")) {
-        const { x, y, width, height } = light.getBoundingClientRect();
-        const row = Math.floor((9 * (y + height / 2 - board.y)) / board.height);
-        const fromMiddle = x + width / 2 - board.x - board.width / 2;
-        const column = Math.floor(4.5 + (9 * fromMiddle) / board.height);
+      const found = {}, all = (selector) => [...document.querySelectorAll(`#stage ${selector}`)];
+      const middle = (element) => {
+        const { x, y, width, height } = element.getBoundingClientRect();
+        return { top: x + width / 2, left: y + height / 2 };
+      };
+      for (const light of all("[data-lit]")) {
+        const [row, column] = ["left", "top"].map((side) => all(`[data-line=${side}]`)
+          .find((number) => Math.abs(middle(number)[side] - middle(light)[side]) < 9).textContent);
         (found[light.dataset.lit] ??= []).push(`digit[${row}, ${column}]`);
       }
       return found;
@@ -35,7 +39,7 @@ def test_a_walk_lights_what_each_step_uses_and_finds(visit, tmp_path):
         assert set(lights["found"]) == {fact["unknown"] for fact in step["facts"]}
         assert set(lights["used"]) == used - set(lights["found"])
         assert page.text_content("#caption p").strip() == step["text"].replace("`", "")
-    assert len(digits(page.locator("#stage"))) == 81
+    assert len(digits(page.locator("#stage"))) == 81 + 2 * 9
     for width in PHONES:
         page.set_viewport_size({"width": width, "height": 700})
         assert page.evaluate(DAMAGED) == []
@@ -62,3 +66,20 @@ def test_a_walk_without_a_board_lists_what_is_known_as_text(visit):
     assert page.locator("u").count() == 0
     visit(lp.steps(lp.parse(rules))).keyboard.press("End")
     expect(page.locator("#caption")).to_contain_text("A contradiction follows")
+
+
+@pytest.mark.parametrize(
+    ("model", "given", "numbers"),
+    [
+        ("nonogram", {"rows": [[2]], "columns": [[1], [1]]}, {"right": "0", "bottom": "01"}),
+        ("slitherlink", {"clues": [[3, 3]]}, {"left": "01", "top": "012"}),
+        ("queens", {"n": 4}, {"left": "1234", "top": "1234"}),
+        ("cryptarithm", {"words": "A + A = B"}, {}),
+    ],
+)
+def test_the_rows_and_columns_have_the_numbers_that_the_text_uses(model, given, numbers):
+    found = {}
+    page = lp.to_html(lp.steps(lp.load(model, **given)))
+    for side, number in re.findall(r"data-line='(\w+)'[^>]*>(\d)", page):
+        found[side] = found.get(side, "") + number
+    assert found == numbers

@@ -6,7 +6,7 @@ from typing import Any
 from logic_puzzles.core.values import Cell
 from logic_puzzles.views import scene as scenes
 from logic_puzzles.views.motion import Motion
-from logic_puzzles.views.scene import Link, Piece, Scene, Tone, beside, corners, is_cell
+from logic_puzzles.views.scene import Link, Piece, Scene, Tone, beside, corners, extent, is_cell
 from logic_puzzles.views.svg import inks
 from logic_puzzles.views.svg.inks import (
     ACCENT,
@@ -35,6 +35,7 @@ _PITCH = 21  # from one clue of a margin to the next
 _TERRAINS = 7  # a map with more kinds of cell than this has no colours of its own
 _STAGGERED = Lattice(23)  # whose cells of one parity make equilateral triangles
 _GOAL = inks.strong("green")
+_HALO = {"stroke": PAPER, "stroke_width": "3", "paint_order": "stroke"}  # hides a cage's dashes
 _STROKES = {  # the signs of a plain `draw` line that reach from one neighbour to the other
     "─": "m-40 0h80",
     "│": "m0-40v80",
@@ -66,6 +67,7 @@ class BoardArtist:
             self._part(self._ground),
             self._part(self._borders, scene.regions, scene.cages, scene.walls, scene.exits),
             self._part(self._margins, scene.margins),
+            self._part(self._numbers, scene.margins, scene.is_numbered),
             self._part(self._signs, scene.signs),
             self._part(self._bands, scene.bands),
             self._part(self._corners, scene.corners),
@@ -95,7 +97,27 @@ class BoardArtist:
         return box.union(self._lattice.box(scene.exits)) if scene.exits else box
 
     def _reach(self, side: str) -> int:
-        return _PITCH * max(map(len, self._scene.margins.get(side, {}).values()), default=0)
+        """The room that the clues and the numbers of rows or columns take on that side."""
+        clues = max(map(len, self._scene.margins.get(side, {}).values()), default=0)
+        return _PITCH * (clues + (side in self._numbered_sides()))
+
+    def _numbered_sides(self) -> list[str]:
+        """The numbers keep away from clues, for which they could be taken."""
+        margins, axes = self._scene.margins, (("left", "right"), ("top", "bottom"))
+        return [min(sides, key=margins.__contains__) for sides in axes if self._scene.is_numbered]
+
+    def _numbers(self) -> Iterator[Element]:
+        """Those of the rows and the columns, or of the grid lines if links run along them."""
+        scene = self._scene
+        spans = extent(scene.cells if scene.fences is None else corners(scene.cells))
+        for side, lines in zip(self._numbered_sides(), spans):
+            outwards = -1 if side in ("left", "top") else 1
+            at = getattr(self._box, side) + outwards * (self._reach(side) - 7)
+            for line in lines:
+                x, y = (middle + self._shift for middle in self._lattice.at((line, line)))
+                x, y = (at, y) if side in ("left", "right") else (x, at)
+                looks = {"fill": FAINT, "font_style": "italic", "data_line": side}
+                yield "texts", label(str(line), x, y, 13, 20, font_weight=400, **looks)
 
     def _square(self, cell: Cell, fill: str) -> Element:
         x, y = self._lattice.at(cell)
@@ -163,7 +185,7 @@ class BoardArtist:
                 else label(text, 0, 0, 34, 34, fill=INK)
             )
             place = f"translate({x + across} {y + down}) rotate({turn}) scale(.45)"
-            yield "signs", tag("g", tag("circle", r=16, fill=PAPER) + sign, transform=place)
+            yield "marks", tag("g", tag("circle", r=16, fill=PAPER) + sign, transform=place)
 
     def _bands(self) -> Iterator[Element]:
         if strokes := "".join(self._lattice.line(p, q) for p, q in self._scene.bands):
@@ -180,8 +202,10 @@ class BoardArtist:
         fills = {cell: inks.pale(name) for cell, name in scene.colours.items()}
         fills |= dict.fromkeys(sorted({*scene.shaded, *scene.blocked}), SOLID)
         yield from (self._square(cell, fill) for cell, fill in fills.items())
-        for x, y in map(self._lattice.at, sorted(scene.goals)):
-            yield "lines", tag("circle", cx=x, cy=y, r=13, stroke=_GOAL, stroke_width=3)
+        for cell in sorted(scene.goals):
+            (x, y), owner = self._lattice.at(cell), scene.owners.get(cell)
+            ink = inks.strong(self._pieces.colour(owner)) if owner else _GOAL
+            yield "lines", tag("circle", cx=x, cy=y, r=13, stroke=ink, stroke_width=3)
 
     def _hidden(self) -> set[Any]:
         """The cells whose clues give way to an answer or a doubt."""
@@ -200,7 +224,9 @@ class BoardArtist:
             yield from () if cell in self._scene.doubts else self._written(cell, text, False)
         for cell, text in self._scene.notes.items():
             x, y = self._lattice.at(cell)
-            yield "texts", label(text, x - 14, y - 10, 9, 28, fill=FAINT, text_anchor="start")
+            halo = _HALO if cell in self._scene.cages else {}
+            looks = {"fill": FAINT, "text_anchor": "start", **halo}
+            yield "texts", label(text, x - 16, y - 13, 8.5, 30, **looks)
 
     def _written(self, cell: Cell, text: str, is_clue: bool) -> Iterator[Element]:
         """A text that lies flat on its cell."""
@@ -295,7 +321,7 @@ class BoardArtist:
         yield "lights", path(self._lattice.squares([spot]), fill=fill, data_lit=tone)
         if tone != "used" or is_dark or any(spot in piece.cells for piece in scene.pieces):
             dots = "1 6" if tone == "used" else None
-            yield "marks", path(self._lattice.squares([spot], 34), rim, 3, stroke_dasharray=dots)
+            yield "marks", path(self._lattice.squares([spot], 36), rim, 2.5, stroke_dasharray=dots)
 
     def swatch(self, text: str) -> str:
         """How a text looks on this board, round the origin."""

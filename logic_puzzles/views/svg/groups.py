@@ -27,7 +27,7 @@ from logic_puzzles.views.svg.inks import (
 )
 from logic_puzzles.views.svg.shelves import CROSSING, TITLE, Shelves
 
-_NARROWEST = Box(-110, 40, 110, 40)  # so that a page does not blow up one small tile
+_NARROWEST = Box(-160, 40, 160, 40)  # so that a page does not blow up one small tile
 
 
 class GroupArtist:
