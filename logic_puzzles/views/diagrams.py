@@ -81,9 +81,9 @@ class Diagram:
         return Scene(groups=groups, vessels={label: vessel for label, (_, vessel) in found.items()})
 
     @staticmethod
-    def spelled_out(scene: Scene) -> set[str]:
-        """The names of the variables that such a scene has in full, each as a row."""
-        return {name for name, items in scene.groups.items() if len(items) < _ITEMS}
+    def is_whole(scene: Scene) -> bool:
+        """Whether such a scene has had room for every variable."""
+        return sum(len(items) + 1 for items in scene.groups.values()) <= _ITEMS
 
     def _drawn(self, name: str, wholes: Sequence[Whole], state: Partial) -> _Groups:
         head, values = wholes[0], [whole.decode(state) for whole in wholes]

@@ -329,11 +329,10 @@ class Painter:
         return self._legend(scene) | self.variables(state, self._covered(scene))
 
     def beside_diagram(self, columns: Columns, diagram: Scene) -> Columns:
-        """Without the variables that it spells out. Numbers stay, since the page charts them."""
-        if self.has_columns(self._lowest):
+        """Without the variables that it shows. Numbers stay, since the page charts them."""
+        if self.has_columns(self._lowest) or not self.diagram.is_whole(diagram):
             return columns
-        said = self.diagram.spelled_out(diagram)
-        return {name: x for name, x in columns.items() if type(x) is int or name not in said}
+        return {name: x for name, x in columns.items() if type(x) is int}
 
     def _covered(self, scene: Scene) -> Collection[str]:
         return self.figure.names if scene.cells else self.diagram.names if scene.groups else ()

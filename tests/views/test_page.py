@@ -250,3 +250,18 @@ def test_the_peg_jumps_forwards_and_back(visit):
     expect(page.locator("#stage [data-text], #stage .ghost")).to_have_count(1)
     assert page.evaluate(TRAVELS, "previous") == [[2, 0]]
     expect(page.locator("#stage [data-text]")).to_have_count(2)
+
+
+def test_things_that_swap_places_turn_about_their_middle(visit):
+    rules = (
+        "state a[i in 0..3]: 1..2 = [1, 1, 2, 2][i]\nmove spin: a = reversed(a)\ngoal a[0] == 2\n"
+    )
+    page = visit(lp.solve(lp.parse(rules + "draw {(0, i): a[i] for i in 0..3}")))
+    halfway = page.evaluate("""() => {
+      document.getElementById("next").click();
+      return document.getElementById("stage").getAnimations({ subtree: true }).map(({ effect }) => {
+        const { transform } = effect.getKeyframes().find((stop) => stop.offset === 0.5);
+        return [Math.round(new DOMMatrix(transform).e), Math.sign(new DOMMatrix(transform).f)];
+      });
+    }""")
+    assert sorted(halfway) == [[60, -1], [60, -1], [60, 1], [60, 1]]

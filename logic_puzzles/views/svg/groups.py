@@ -91,8 +91,6 @@ class GroupArtist:
         way: dict[str, float] = {"aboard": 1} if vessel.kind == "ferry" else {}
         if self._shelves.kind(vessel) in ("stack", "tube") and len(scene.groups) > 1:
             way = {"lift": box.top - 6}
-        elif vessel.kind == "row":
-            way = {"swings": 1}
         for item, identity, is_marked in held:
             (x, y), body = self._place(item, vessel, box), self._body(item, vessel, box, is_marked)
             yield "things", thing(identity, x, y, body, text=item.text, group=name, **way)

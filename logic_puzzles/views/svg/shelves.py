@@ -99,7 +99,10 @@ class Shelves:
             sizes.append((max(width, min(span(name.strip(), 13) + 4, 200)) + gap, height))
         total, tallest = sum(width for width, _ in sizes), max(height for _, height in sizes)
         widest = max(_SHELF, 1.5 * (total * tallest) ** 0.5)
-        is_few = self.has_ferry or (len(sizes) <= 6 and total < 1.4 * _SHELF)
+        is_table = (
+            len(sizes) <= 24 and not "".join(self._first.groups).strip()
+        )  # of nameless towers
+        is_few = self.has_ferry or is_table or (len(sizes) <= 6 and total < 1.4 * _SHELF)
         share = total if is_few else total / ceil(total / widest)
         shelves: list[list[tuple[float, float]]] = [[]]
         for size in sizes:

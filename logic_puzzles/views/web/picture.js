@@ -49,6 +49,7 @@ class Projector {
     const place = (element) => DOMMatrix.fromMatrix(element.transform.baseVal.consolidate().matrix);
     const ferry = came.find((element) => element.dataset.id === "ferry" && gone.has("ferry"));
     const piers = ferry && inOrder([gone.get("ferry")[0], ferry]).map(place);
+    const travels = [];
     for (const element of came) {
       const [old] = gone.get(element.dataset.id) ?? [];
       gone.delete(element.dataset.id);
@@ -58,9 +59,13 @@ class Projector {
       }
       const [early, late] = inOrder([old, element]);
       const [from, to] = [place(early), place(late)];
-      if (`${from}` === `${to}`) continue;
+      if (`${from}` !== `${to}`) travels.push({ element, early, late, from, to });
+    }
+    const next = new Map(travels.map(({ from, to }) => [`${from}`, to]));
+    for (const { element, early, late, from, to } of travels) {
       element.parentNode.append(element); // so that it passes over the others
-      const stops = [[0, from], ...this.detour(early, late, from, to, piers), [1, to]];
+      const detour = this.detour(early, late, from, to, piers);
+      const stops = [[0, from], ...(detour.length ? detour : this.arc(from, to, next)), [1, to]];
       const keyframes = stops.map(([offset, at]) => ({ offset, transform: `${at}` }));
       const direction = isBack ? "reverse" : "normal";
       element.animate(keyframes, { duration, direction, easing: "ease-in-out" });
@@ -74,10 +79,10 @@ class Projector {
   }
 
   // The stops on a thing's way. Riders board before the ferry leaves, a thing leaves a stack or a
-  // tube upwards, one that takes another hops over it, and those of a row swing past each other.
+  // tube upwards, and one that takes another hops over it.
   detour(old, element, from, to, piers) {
     const at = (x, y) => new DOMMatrix().translate(x, y);
-    const { id, aboard, lift, group, hops, swings } = element.dataset;
+    const { id, aboard, lift, group, hops } = element.dataset;
     const crossing = piers ? piers[1].e - piers[0].e : 0;
     if (crossing) {
       if (aboard || id === "ferry") return [[0.35, at(to.e - crossing, to.f)]];
@@ -88,10 +93,27 @@ class Projector {
     if (lift && old.dataset.group !== group) {
       return [[0.3, at(from.e, Number(old.dataset.lift))], [0.7, at(to.e, Number(lift))]];
     }
-    if (swings && from.f === to.f) {
-      const rise = Math.sign(to.e - from.e) * Math.min(12 + Math.abs(to.e - from.e) / 8, 40);
-      return [[0.5, at((from.e + to.e) / 2, from.f - rise)]];
-    }
     return hops ? [[0.5, at((from.e + to.e) / 2, (from.f + to.f) / 2 - 14).scale(1.3)]] : [];
+  }
+
+  // Things that take each other's places on a circle turn about its centre, and so do not collide.
+  // `next` leads from each place that is left to the one that is reached.
+  arc(from, to, next) {
+    const cycle = [from];
+    for (let at = to; `${at}` !== `${from}`; at = next.get(`${at}`)) {
+      if (!at || cycle.push(at) > 4) return [];
+    }
+    const [x, y] = ["e", "f"].map((axis) => cycle.reduce((sum, at) => sum + at[axis], 0) / cycle.length);
+    const [a, b] = [from, to].map((at) => new DOMPoint(at.e - x, at.f - y));
+    const radius = Math.hypot(a.x, a.y);
+    if (cycle.some((at) => Math.abs(Math.hypot(at.e - x, at.f - y) - radius) > 1)) return [];
+    const isSwap = cycle.length === 2;
+    const angle = isSwap ? Math.PI : Math.atan2(a.x * b.y - a.y * b.x, a.x * b.x + a.y * b.y);
+    const { width, height } = this.root.viewBox.baseVal;
+    const bulge = isSwap ? Math.min(1, Math.min(width, height) / 3 / radius) : 1; // to stay in view
+    return [1, 2, 3, 4, 5, 6, 7].map((k) => {
+      const [cos, sin] = [Math.cos((angle * k) / 8), bulge * Math.sin((angle * k) / 8)];
+      return [k / 8, new DOMMatrix().translate(x + a.x * cos - a.y * sin, y + a.x * sin + a.y * cos)];
+    });
   }
 }
