@@ -14,7 +14,7 @@ HERE = Path(__file__).parent
 # Each model of the gallery, with the step of its plan that is shown.
 GALLERY = {
     **{"sudoku": 0, "slitherlink": 0, "rush_hour": 0, "nonogram": 0, "sokoban": 0, "hashi": 0},
-    **{"missionaries": 5, "pentominoes": 0, "peg_solitaire": 2, "masyu": 0, "klotski": 0},
+    **{"missionaries": 5, "pentominoes": 0, "peg_solitaire": 2, "rubik": 2, "klotski": 0},
     "water_sort": 3,
 }
 STYLE = """

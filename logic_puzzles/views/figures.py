@@ -197,8 +197,7 @@ class Figure:
     def _barriers(self) -> dict[str, Any]:
         """Those that the moves imply, if some parameter besides the underlay may hold them."""
         values = (value for _, value, _ in self._puzzle.source.parameters)
-        lists = (x for x in values if isinstance(x, list | dict | Set) and x)
-        is_told = any(not self._underlay or shapes.as_board(x) != self._underlay for x in lists)
+        is_told = sum(isinstance(x, list | dict | Set) for x in values) > bool(self._underlay)
         if not (self._puzzle.has_moves and self._markers and is_told) or self._array:
             return {}
         if any(len(shape) > 1 for _, shape in self._shapes.values()):
