@@ -16,6 +16,13 @@ from benchmarks.measure import PEERS, Entry, compiled, ours, peer
 _FIFTEEN_SEEDS = (1, 2, 4, 6, 14)
 _FRAME_STEWART = {11: 65, 12: 81, 14: 113, 16: 161}  # OEIS A007664
 _WIDE_SWAMPS = ("10 maps of 24", (24,), 3), ("10 maps of 30", (30,), 4)  # with their caps
+_LOOPS = [
+    ("Tchuka Ruma, 10 pits", "ruma", {"n": 10}),
+    ("Sandpile, 4×4", "sandpile", {"n": 4}),
+    ("Topswops, 10 cards", "topswops", {"n": 10, "rounds": 38}),
+    ("Laser and mirrors, 8×8", "laser", {"n": 8, "wanted": 40}),
+    ("SameGame, 8×8", "same", {"n": 8}),
+]
 _TOLLS = """
 let toll(p) = (7 * p[0] * p[0] + 13 * p[1] * p[1] + 5 * p[0] * p[1]) % 11
 state at: [(r, c) for r in 0..40 for c in 0..40] = (0, 0)
@@ -104,6 +111,16 @@ def hanoi(folder: Path) -> Iterator[Race]:
         yield Race(
             f"Hanoi, 4 pegs, {discs} discs", entries, repeats=3 if discs == 12 else 1, known=best
         )
+
+
+def loops(_: Path) -> Iterator[Race]:
+    for title, name, sizes in _LOOPS:
+        settings = [word for size in sizes.items() for word in ("--set", "{}={}".format(*size))]
+        entries = {
+            "ours": [ours("solve", PEERS.with_name("loops") / f"{name}.rules", *settings)],
+            "Python": [peer("loops_python.py", name, *sizes.values())],
+        }
+        yield Race(title, entries)
 
 
 def pancakes(_: Path) -> Iterator[Race]:
@@ -231,6 +248,7 @@ RACES = {
         routes,
         cpsat,
         hanoi,
+        loops,
         pancakes,
         fifteen,
         queens,

@@ -261,6 +261,15 @@ def conjuncts(x: Expr) -> tuple[Expr, ...]:
     return x.args if x.op is Op.AND else () if x is TRUE else (x,)
 
 
+def literals(condition: Expr) -> list[Expr]:
+    """Conditions that hold together just when this one does."""
+    found: list[Expr] = []
+    for x in conjuncts(condition):
+        is_nor = x.op is Op.NOT and x.args[0].op is Op.OR
+        found += map(not_, x.args[0].args) if is_nor else [x]
+    return found
+
+
 class Range(NamedTuple):
     """The condition `lo <= operand <= hi`. An end that the condition leaves open is None."""
 

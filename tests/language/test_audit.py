@@ -64,7 +64,7 @@ def _unhurried(monkeypatch):
         (COUNTER, (f"{GROUNDING}.puzzle", "start.values())", "start.values())[::-1]"), "the start"),
         (
             JUMP,
-            ("language.ground.moves:MoveGrounder.ground", "in found:", "in found[:-1]:"),
+            ("language.ground.moves:MoveGrounder._ground", "in found:", "in found[:-1]:"),
             "it does not exist",
         ),
         (

@@ -172,10 +172,6 @@ def test_mutated_models_raise_only_our_error(model, monkeypatch):
     ("lines", "hint"),
     [
         (TOO_SLOW["loops"], "loops are unrolled"),
-        (
-            "state n: int = 0\nmove m:\n while n > 0: n = sum(n % i for i in 2..9999)",
-            "with one `if` inside it",
-        ),
         ("state a[0..1]: bool = False\nmove m(k in 0..99999): a[k % 2] = x == k", "give it fewer"),
         ("state w: [str(i) for i in 0..9999] = '0'\n" + often("w + str(i + j) == 'a'"), "many"),
     ],

@@ -57,6 +57,7 @@ move roll(d in directions):
     while ball - d in floor:
         ball -= d
         coins -= {ball}
+move back: ball -= right
 goal not coins""",
     BOARD
     + """state a: floor = (0, 0)

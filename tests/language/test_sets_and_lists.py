@@ -13,7 +13,6 @@ from logic_puzzles.analysis.play import Game
 from logic_puzzles.core import expr
 from logic_puzzles.core.graphs import RegionSize
 from logic_puzzles.core.schemas import has_schemas
-from logic_puzzles.language import limits
 from logic_puzzles.language.builtins import BUILTINS
 
 RULES = Path(__file__).parent / "rules"
@@ -133,13 +132,6 @@ def test_a_loop_without_end_is_an_error_only_where_a_search_meets_it():
     with pytest.raises(lp.PuzzleError, match="the rounds of a `while` loop") as caught:
         lp.solve(lp.parse(rules, x0=0))
     assert caught.value.place.line == 4
-
-
-def test_a_loop_whose_end_cannot_be_foreseen_has_a_limit_of_its_own():
-    rules = "param x0 = 1\nstate x: int = x0\nmove down:\n while x > 0: x -= 1\ngoal x == 0"
-    assert lp.solve(lp.parse(rules, x0=limits.OPEN_ROUNDS)).value == 1
-    with pytest.raises(lp.PuzzleError, match="cannot be foreseen"):
-        lp.solve(lp.parse(rules, x0=limits.OPEN_ROUNDS + 1))
 
 
 def test_many_choices_are_ground_once():

@@ -1,8 +1,8 @@
 """Long runs of the random tests: `python -m oracle.long_run KIND FIRST STOP`, from `tests/`.
 
 KIND is `lines` (expressions and moves), `texts` (files with sets, lists and loops), `regions`,
-`compiled` (the plain evaluator's code), `puzzles` (each on `auto`, half on another setting too) or
-`every-setting`.
+`loops` (rolled ones), `compiled` (the plain evaluator's code), `puzzles` (each on `auto`, half on
+another setting too) or `every-setting`.
 
 Each seed from FIRST up to STOP is one case. So a run can be split, carried on from
 the last seed that it printed, or repeated for one failure.
@@ -13,7 +13,7 @@ from collections import Counter
 from random import Random
 from time import process_time
 
-from oracle import loose_expressions, one_line, regions, trial, whole_text
+from oracle import loops, loose_expressions, one_line, regions, trial, whole_text
 
 KINDS = {"lines": (one_line.trial, 1000), "puzzles": (trial.quick_trial, 500)}
 KINDS["texts"] = (
@@ -21,6 +21,7 @@ KINDS["texts"] = (
     200,
 )
 KINDS["regions"] = lambda random: regions.trial(random, ("backtracking", "cpsat")), 200
+KINDS["loops"] = lambda random: loops.trial(random, ("backtracking", "cpsat")), 200
 KINDS["compiled"] = loose_expressions.trial, 1000
 KINDS["every-setting"] = trial.trial, 100
 

@@ -219,7 +219,7 @@ class Phraser:
                     return self._atom(type_)
                 is_any = type_ in _VALUES and random.random() < 0.15
                 template = random.choice(_ANY if is_any else self._forms[type_])
-                return self._filled(template, depth - 1, type_ if is_any else None)
+                return self.filled(template, depth - 1, type_ if is_any else None)
             except _Missing:
                 continue
 
@@ -244,13 +244,13 @@ class Phraser:
             if v.type == type_ and not v.index:
                 found += [name, name]
             elif v.type == type_ and index is None:
-                found += [f"{name}[{self._filled(v.index, self.random.randint(0, 1))}]"] * 3
+                found += [f"{name}[{self.filled(v.index, self.random.randint(0, 1))}]"] * 3
             elif v.type == type_:
                 fixed = {"n": ["-1", "0"], "b": ["0, 1", "1, 1"]}.get(name, ["0", "1"])
                 found += [f"{name}[{i}]" for i in fixed]
         return found
 
-    def _filled(self, template, depth, type_=None, keep=False):
+    def filled(self, template, depth, type_=None, keep=False):
         """With `keep`, a local name that the template makes stays known after it."""
         type_ = type_ or self.random.choice(_VALUES)
         self._names += 1
@@ -290,7 +290,7 @@ class Phraser:
             has_block = template.endswith((":", "break", "while", "only"))
             try:
                 if not has_block:
-                    return [self._filled(template, self.random.randint(0, 2), keep=True)]
+                    return [self.filled(template, self.random.randint(0, 2), keep=True)]
                 if depth > 0:
                     return self._compound(template, depth)
             except _Missing:
@@ -311,7 +311,7 @@ class Phraser:
             if head == "break":
                 lines += [f"    if {self.expression('bool', 1)}:", "        break"]
             else:
-                lines.append(self._filled(head, 1, keep=True))
+                lines.append(self.filled(head, 1, keep=True))
                 lines += [f"    {line}" for line in self.block(depth - 1)]
         return lines
 

@@ -12,6 +12,8 @@ from unittest.mock import patch
 
 import logic_puzzles as lp
 from logic_puzzles.core.evaluator import Evaluator
+from logic_puzzles.core.expr import walk
+from logic_puzzles.core.loops import Loop
 from logic_puzzles.core.values import plain
 from logic_puzzles.language import limits
 from logic_puzzles.language.ground import assignment, domains, joins, schemas, statements
@@ -75,7 +77,7 @@ STATEMENTS = """
 """
 _ALWAYS = [(limits, "ROUNDS", 12), (limits, "OPEN_ROUNDS", 12), (statements, "_PATIENCE", 5)]
 _SOMETIMES = [(schemas, "LEAST", 2), (domains, "_FEW_SUBSETS", 0), (joins, "_PATIENCE", 0)]
-_SOMETIMES += [(assignment, "_FEW", 0), (statements, "_MOST_CASES", 0)]
+_SOMETIMES += [(assignment, "_FEW", 0)]
 
 
 def trial(random, engines=("backtracking",)):
@@ -86,7 +88,7 @@ def trial(random, engines=("backtracking",)):
     return compare(text, engines, [each for each in _SOMETIMES if random.random() < 0.6])
 
 
-def compare(text, engines=("backtracking",), lowered=_SOMETIMES):
+def compare(text, engines=("backtracking",), lowered=_SOMETIMES, **options):
     with ExitStack() as stack:
         for change in _ALWAYS + lowered:
             stack.enter_context(patch.object(*change))
@@ -97,12 +99,16 @@ def compare(text, engines=("backtracking",), lowered=_SOMETIMES):
             assert reason, f"{error!r} on\n{text}"
             return Counter([f"refused: {reason[0]}"])
         try:
-            (_compare_moves if puzzle.has_moves else _compare_solutions)(puzzle, engines)
+            (_compare_moves if puzzle.has_moves else _compare_solutions)(puzzle, engines, **options)
         except Exception as error:
             if isinstance(error, lp.PuzzleError) and re.search("overflow|digits", error.message):
                 return Counter(["overflow"])
             raise AssertionError(f"{error!r} on\n{text}") from error
-    return Counter(ground=1, schemas=hasattr(puzzle.moves, "parts"))
+    return Counter(ground=1, schemas=hasattr(puzzle.moves, "parts"), rolled=bool(loops_in(puzzle)))
+
+
+def loops_in(puzzle):
+    return {x.data for x in walk(puzzle.expressions()) if isinstance(x.data, Loop)}
 
 
 def _with_moves(phraser, random):
@@ -139,7 +145,7 @@ def _or_endless(attempt, *arguments):
         return "endless"
 
 
-def _compare_moves(puzzle, engines):
+def _compare_moves(puzzle, engines, **options):
     forms, evaluator, can_fail = puzzle.source.audit.forms, Evaluator(puzzle), False
     numbers = {action: number for number, action in enumerate(puzzle.actions)}
     for state in product(*(range(v.lo, v.hi + 1) for v in puzzle.variables)):
@@ -148,8 +154,11 @@ def _compare_moves(puzzle, engines):
             continue
         for action in {**numbers, **dict.fromkeys(forms.text.actions(world))}:
             made = _or_endless(forms.text.attempt, world, action)
-            made = made if isinstance(made, Made | str) else None
             step = action in numbers and _or_endless(evaluator.attempt, state, numbers[action])
+            if made == "endless" != step:  # a rolled loop may be left in one more round
+                with patch.object(limits, "ROUNDS", limits.ROUNDS + 1):
+                    made, can_fail = _or_endless(forms.text.attempt, world, action), True
+            made = made if isinstance(made, Made | str) else None
             if step and step != "endless":
                 assert evaluator.is_within_domains(step.state) and is_canonical(puzzle, step.state)
                 step = Made(forms.decode(step.state), step.price)
@@ -159,7 +168,7 @@ def _compare_moves(puzzle, engines):
             can_fail |= made == "endless"
     for engine in () if can_fail else engines:
         try:
-            result = lp.solve(puzzle, engine=engine, time_limit=20)
+            result = lp.solve(puzzle, engine=engine, time_limit=20, **options)
         except lp.Unsupported:
             continue
         assert result.stopped_by or result.value == fewest_moves(forms.text), (engine, result)

@@ -7,6 +7,7 @@ undone, or cost too much.
 
 from collections.abc import Callable
 
+from logic_puzzles.core.puzzle import Puzzle
 from logic_puzzles.core.run import Run
 from logic_puzzles.core.scheduler import Task
 from logic_puzzles.engines.cpsat.model import NO
@@ -17,9 +18,9 @@ FIRST_TRY = 0.03  # seconds for one question, which settle a small puzzle
 
 
 class RecurrenceDiameter:
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, puzzle: Puzzle) -> None:
         self._run = run
-        self._unrolling = Unrolling(run.puzzle, run.budget)
+        self._unrolling = Unrolling(puzzle, run.budget)
         self.exceeds = -1  # the greatest horizon that some sequence has been found to pass
 
     def prove(self, horizon: Callable[[], int], most: Callable[[], int | None]) -> Task[bool]:

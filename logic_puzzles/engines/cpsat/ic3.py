@@ -33,8 +33,8 @@ _PATIENCE = 1.0  # seconds for one question, past which the puzzle is too hard f
 class InvariantSearch:
     """Tries to prove that no plan has a loss of `most()` or less, or any loss for None."""
 
-    def __init__(self, run: Run, most: Callable[[], int | None]) -> None:
-        self._run, self._most = run, most
+    def __init__(self, run: Run, puzzle: Puzzle, most: Callable[[], int | None]) -> None:
+        self._run, self._puzzle, self._most = run, puzzle, most
         self._failed: set[int | None] = set()  # the values of `most()` that it could not prove
 
     def has_hope(self) -> bool:
@@ -48,7 +48,7 @@ class InvariantSearch:
 
     def _attempt(self, most: int | None) -> Task[bool]:
         with suppress(Undecided, Unsupported):
-            for proved in _Frames(self._run, _capped(self._run.puzzle, most)).work():
+            for proved in _Frames(self._run, _capped(self._puzzle, most)).work():
                 if proved or most != self._most():
                     return bool(proved)
                 yield

@@ -23,7 +23,9 @@ from logic_puzzles.engines.cpsat.model import NO
 from logic_puzzles.engines.cpsat.solver import PLAIN, Question, first, solutions
 from logic_puzzles.engines.cpsat.terms import Term
 from logic_puzzles.engines.cpsat.unrolling import Unrolling
+from logic_puzzles.engines.cpsat.unwinding import TooFewRounds, unwound
 
+_FIRST_ROUNDS = 4
 _GROWTH = 4  # the horizon grows by one part in so many
 _SHARE = 0.15  # the recurrence diameter's share of the time, beside 1 for the search for plans
 
@@ -32,16 +34,29 @@ class BoundedModelChecker:
     strategy = "unrolled"
 
     def __init__(self, run: Run) -> None:
-        self._run, self._puzzle = run, run.puzzle
-        self._unrolling = Unrolling(run.puzzle, run.budget)
+        self._run = run
         self._cheapest = max(0, min((move.price.lo for move in run.puzzle.moves), default=0))
+        self._begin(_FIRST_ROUNDS)
+
+    def _begin(self, rounds: int) -> None:
+        """Starts afresh, with the loops in moves unwound so far."""
+        run = self._run
+        self._rounds, self._puzzle = rounds, unwound(run.puzzle, rounds, run.budget)
+        self._unrolling = Unrolling(self._puzzle, run.budget)
         self._horizon = -1  # the length up to which every plan has been considered
 
     def solve(self, any_will_do: bool = False) -> None:
+        while True:
+            try:
+                return self._solve(any_will_do)
+            except TooFewRounds:
+                self._begin(2 * self._rounds)
+
+    def _solve(self, any_will_do: bool) -> None:
         run, puzzle = self._run, self._puzzle
         if puzzle.loss and puzzle.loss.lo > -INT_LIMIT:
             run.prove(puzzle.loss.lo)
-        diameter, ic3 = RecurrenceDiameter(run), InvariantSearch(run, self._wanted)
+        diameter, ic3 = RecurrenceDiameter(run, puzzle), InvariantSearch(run, puzzle, self._wanted)
         by_diameter = Contender(
             diameter.prove(lambda: self._horizon, self._wanted),
             share=_SHARE,
@@ -73,8 +88,11 @@ class BoundedModelChecker:
         """Lists the plans length by length, so that each plan is exactly one solution."""
         if loss is None and not self._has_plan():
             return
-        diameter = RecurrenceDiameter(self._run)
+        diameter = RecurrenceDiameter(self._run, self._puzzle)
         for length in count():
+            while not self._is_unwound_for(length, loss):
+                self._begin(2 * self._rounds)
+                diameter = RecurrenceDiameter(self._run, self._puzzle)
             yield from self._of_length(length, loss)
             if loss is not None and not self._puzzle.loss and (length + 1) * self._cheapest > loss:
                 return
@@ -83,16 +101,22 @@ class BoundedModelChecker:
 
     def _has_plan(self) -> bool:
         """Proving that there is no plan can be far quicker than listing them all."""
-        trial = Run(self._puzzle, Options(), self._run.budget)
+        trial = Run(self._run.puzzle, Options(), self._run.budget)
         BoundedModelChecker(trial).solve(any_will_do=True)
         self._run.nodes += trial.nodes
         return trial.best is not None
 
+    def _is_unwound_for(self, length: int, loss: int | None) -> bool:
+        self._unrolling.extend(length)
+        self._unrolling.forbid_repeats(length)
+        try:
+            self._raise_fault(range(length, length + 1), loss)
+        except TooFewRounds:
+            return False
+        return True
+
     def _of_length(self, length: int, loss: int | None) -> Generator[Answer, None, None]:
         unrolling, lengths = self._unrolling, range(length, length + 1)
-        unrolling.extend(length)
-        unrolling.forbid_repeats(length)
-        self._raise_fault(lengths, loss)
         needs = [unrolling.points[length].reached, unrolling.points[length].goal]
         if loss is not None:
             needs.append(unrolling.terms.equals(self._loss(lengths), loss))
@@ -176,7 +200,8 @@ class BoundedModelChecker:
         if (actions := first(run, self._question(clauses))) is not None:
             state = run.evaluator.replay(self._without_loops(actions)).states[-1]
             list(run.evaluator.successors(state))
-            raise AssertionError(f"cpsat saw a fault that is none, after {actions}")
+            assert self._puzzle is not run.puzzle, f"cpsat saw a fault that is none: {actions}"
+            raise TooFewRounds
 
 
 def _doubt(horizon: int) -> float:

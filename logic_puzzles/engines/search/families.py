@@ -13,11 +13,12 @@ from typing import NamedTuple, assert_never
 
 from logic_puzzles.core import expr
 from logic_puzzles.core.budget import Budget
-from logic_puzzles.core.expr import FALSE, TRUE, Expr, Op
+from logic_puzzles.core.expr import FALSE, TRUE, Expr, Op, literals
 from logic_puzzles.core.graphs import InRegion, Subgraph
 from logic_puzzles.core.operation import is_structure
 from logic_puzzles.core.puzzle import Move, Puzzle
-from logic_puzzles.engines.search.translation import literals, setting
+from logic_puzzles.engines.search.guards import any_fault, first_tests
+from logic_puzzles.engines.search.translation import setting
 
 _SPARSEST = 8  # entries of the index for each move that it lists, besides a few for each block
 _FEW_KEYS = 32
@@ -92,9 +93,9 @@ def move_table(
 
 def _asked(move: Move) -> dict[int, int]:
     """Values of variables, without which neither the guard nor a fault of the move holds."""
-    if move.case or move.faults:
+    if move.case:
         return dict(move.case)
-    tests = sorted(literals(move.guard), key=lambda x: x.op is not Op.EQ)
+    tests = sorted(first_tests(move), key=lambda x: x.op is not Op.EQ)
     return dict([*filter(None, map(setting, tests))][:1])
 
 
@@ -115,7 +116,7 @@ def _blocks(
 def _roots(move: Move, known: dict[int, int]) -> list[Expr]:
     settled = set(known.items())
     guard = [x for x in literals(move.guard) if setting(x) not in settled]
-    fault = expr.or_(fault.condition for fault in move.faults) if move.faults else FALSE
+    fault = any_fault(move)
     effects = [x for _, x in move.effects]
     if len(regions := {x.args[0] for x in effects if isinstance(x.data, InRegion)}) != 1:
         return [fault, move.price, FALSE, *effects, *guard]

@@ -17,15 +17,6 @@ if TYPE_CHECKING:
 Test = Callable[[], Value]
 
 
-def literals(condition: Expr) -> list[Expr]:
-    """Conditions that hold together just when this one does."""
-    found: list[Expr] = []
-    for x in expr.conjuncts(condition):
-        is_nor = x.op is Op.NOT and x.args[0].op is Op.OR
-        found += map(expr.not_, x.args[0].args) if is_nor else [x]
-    return found
-
-
 def setting(x: Expr) -> tuple[int, int] | None:
     """The variable and the value, if the condition says that a variable has a value."""
     if x.op is Op.VAR:

@@ -1,12 +1,12 @@
 """The code generator's back end for machine code, which writes LLVM's assembly. See `writers`."""
 
 from array import array
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from logic_puzzles.core.errors import Unsupported
 from logic_puzzles.engines.search.packing import WORD_BITS
-from logic_puzzles.engines.search.writers import Value, Words
+from logic_puzzles.engines.search.writers import Body, Value, Words
 from logic_puzzles.jit.compiler import definition
 from logic_puzzles.jit.primitives import ASSEMBLY, DECLARATIONS, quotient, remainder
 
@@ -111,6 +111,8 @@ class LlvmWriter:
         self.depth = 0
         self._tables: dict[tuple[int, ...], str] = {}
         self._scratch = 1  # the most items that have been set aside at once
+        self._repeated: dict[Hashable, str] = {}
+        self._inner_lines: list[str] = []  # of the functions that were written within another
 
     def assembly(self) -> str:
         divisions = [definition(f, f"@{f.__name__}", ASSEMBLY[f]) for f in (quotient, remainder)]
@@ -119,7 +121,8 @@ class LlvmWriter:
             for row, name in self._tables.items()
         ]
         floods = [_flood_function(name, *shape) for shape, name in self._floods.items()]
-        return "\n".join([DECLARATIONS, *divisions, _DISTINCT, *floods, *tables, *self._lines])
+        functions = [*divisions, _DISTINCT, *floods, *self._inner_lines, *self._lines]
+        return "\n".join([DECLARATIONS, *tables, *functions])
 
     def _let(self, text: str) -> Value:
         self._lines.append(f"%t{len(self._lines)} = {text}")
@@ -205,6 +208,21 @@ class LlvmWriter:
 
     def call(self, name: str, i: Value, j: Value, k: Value) -> Value:
         return self._let(f"call i64 @{name}(ptr %a, i64 {i}, ptr %b, i64 {j}, i64 {k})")
+
+    def repeat(self, key: Hashable, body: Body, buffer: str, most: int) -> None:
+        if key not in self._repeated:
+            inner = LlvmWriter(self._buffers)
+            inner._floods, inner._tables = self._floods, self._tables
+            inner._repeated, inner._inner_lines = self._repeated, self._inner_lines
+            with inner.function(self._repeated.setdefault(key, f"round{len(self._repeated)}")):
+                body(inner)
+            self._inner_lines += inner._lines
+        end, arguments = f"stop{len(self._lines)}", f"ptr %{buffer}, i64 0, ptr %b, i64 0, i64 0"
+        with self.loop("0", str(most)):
+            found = self._let(f"call i64 @{self._repeated[key]}({arguments})")
+            is_last = self._let(f"icmp eq i64 {found}, 0")
+            self._lines.append(f"br i1 {is_last}, label %{end}, label %no.{end}\nno.{end}:")
+        self._lines.append(f"br label %{end}\n{end}:")
 
     def counter(self) -> Value:
         return self._let("load i64, ptr %n")

@@ -6,6 +6,7 @@ use here. Such an operation is left to Python, and its puzzle then stays in the 
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from logic_puzzles.core import expr
@@ -13,11 +14,18 @@ from logic_puzzles.core.decomposition import Decomposer
 from logic_puzzles.core.evaluator import Reading
 from logic_puzzles.core.expr import Expr, Op
 from logic_puzzles.core.graphs import InRegion
-from logic_puzzles.engines.search.flood_fill import FORMS, bit_of_member
+from logic_puzzles.core.loops import LastValue, Loop
+from logic_puzzles.engines.search import flood_fill, rounds
 from logic_puzzles.engines.search.writers import Value
 
 if TYPE_CHECKING:
     from logic_puzzles.engines.search.translation import Translator
+
+FORMS: dict[type, Callable[[Translator, Expr], Any]] = {
+    **flood_fill.FORMS,
+    Loop: rounds.run,
+    LastValue: rounds.last_value,
+}
 
 
 def call(code: Translator, x: Expr) -> Any:
@@ -36,4 +44,4 @@ def call(code: Translator, x: Expr) -> Any:
 
 
 def bit_of(code: Translator, x: Expr) -> tuple[Value, int] | None:
-    return bit_of_member(code, x) if isinstance(x.data, InRegion) else None
+    return flood_fill.bit_of_member(code, x) if isinstance(x.data, InRegion) else None

@@ -1,9 +1,9 @@
 """Bit packing: the searches hold a state as bit fields in a few 64-bit words."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
-from logic_puzzles.core.puzzle import State, Variable
+from logic_puzzles.core.puzzle import State
 
 WORD_BITS = 63  # so that a word is never negative, in Python or in machine code
 
@@ -24,8 +24,15 @@ class BitField(NamedTuple):
         return (value - self.lo) << self.shift
 
 
+class Bounded(Protocol):
+    @property
+    def lo(self) -> int: ...
+    @property
+    def hi(self) -> int: ...
+
+
 class Packing:
-    def __init__(self, variables: Sequence[Variable]) -> None:
+    def __init__(self, variables: Sequence[Bounded]) -> None:
         self.fields: list[BitField] = []
         word = used = 0
         for variable in variables:

@@ -15,12 +15,18 @@ from typing import TYPE_CHECKING, NamedTuple
 from logic_puzzles.core import expr
 from logic_puzzles.core.budget import Budget
 from logic_puzzles.core.evaluator import Reading
-from logic_puzzles.core.expr import FALSE, INFINITY, Expr, Op, Substitution
+from logic_puzzles.core.expr import FALSE, INFINITY, Expr, Op, Substitution, literals
 from logic_puzzles.core.puzzle import Move, Puzzle
 from logic_puzzles.core.schemas import Schema, parts_of
 from logic_puzzles.engines.search.canonical import Symmetry
+from logic_puzzles.engines.search.guards import any_fault, first_tests, shared_tests
 from logic_puzzles.engines.search.packing import Packing
-from logic_puzzles.engines.search.translation import BitFieldValues, Translator, literals, setting
+from logic_puzzles.engines.search.translation import (
+    MOST_BLOCKS,
+    BitFieldValues,
+    Translator,
+    setting,
+)
 from logic_puzzles.engines.search.writers import Value, Writer
 from logic_puzzles.jit import Field, Overlay
 
@@ -40,8 +46,6 @@ _MOST_SHAPES = 400
 _PART = 400  # moves in one function, since compilers take more than linear time over long ones
 _PART_LINES = 30_000  # which makes that fewer where the moves are long
 _LONGEST = 2000  # conditions in one function, since no limit is seen while Python compiles it
-_DEEPEST = 48  # Python allows a hundred levels of indentation
-_EARLY_EXITS = 6  # tests of a guard that get a branch each
 
 
 class Successors(Overlay):
@@ -63,7 +67,7 @@ class SuccessorSpec(NamedTuple):
     symmetric: Symmetry | None = None  # under which each successor gets its canonical form
 
 
-Branch = tuple[list[Expr], Move]  # a move, and the part of its guard that is still to be tested
+Branch = tuple[list[Expr], Move]  # a move, and those of its `first_tests` that are still to be made
 
 
 class SuccessorCode:
@@ -127,7 +131,7 @@ class SuccessorCode:
             with writer.function(names[-1]):
                 state = writer.argument("j")
                 self._code = Translator(writer, self._packing, "b", state, self._budget)
-                with self._only_if(tests[first : first + _LONGEST]):
+                with self._code.only_if(tests[first : first + _LONGEST]):
                     writer.count("+", writer.number(1))
         return names
 
@@ -149,10 +153,10 @@ class SuccessorCode:
         with (
             writer.when(self._all_pass(safe, state))
             if safe
-            else self._only_if(literals(puzzle.safe))
+            else self._code.only_if(literals(puzzle.safe))
         ):
             self._flag(CUT, spec.cutoff or FALSE)
-            with self._only_if([expr.not_(spec.cutoff or FALSE)]):
+            with self._code.only_if([expr.not_(spec.cutoff or FALSE)]):
                 is_goal = self._all_pass(goal, state) if goal else code.value(puzzle.goal)
                 loss = code.value(puzzle.loss or FALSE)
                 score = writer.select(is_goal, loss, writer.number(NO_GOAL))
@@ -175,23 +179,18 @@ class SuccessorCode:
                 self._from_table(run)
 
     def _written_out(self, moves: list[Move]) -> None:
-        faults = list({fault.condition: None for move in moves for fault in move.faults})
-        for first in range(0, len(faults), self._per_part):
-            report = partial(self._flag, FAULT, expr.or_(faults[first : first + self._per_part]))
-            self._part(report) if self._in_parts else report()
-        possible = (move for move in moves if move.guard is not FALSE)
-        self._branches([(literals(_sound_guard(move)), move) for move in possible])
+        self._branches([(first_tests(move), move) for move in moves])
 
     def _schema(self, schema: Schema) -> None:
         """A loop over the choices. What does not depend on them is worked out before it."""
         writer, code, (move, choice, options) = self._writer, self._code, schema
-        fault, guard = expr.or_(f.condition for f in move.faults), literals(_sound_guard(move))
+        fault, guard = any_fault(move), literals(move.guard)
         varying = {choice}
         for x in expr.walk([fault, *guard]):
             if not varying.isdisjoint(x.args):
                 varying.add(x)
-        early = [x for x in guard if x not in varying] if fault is FALSE else []
-        with code.block(), self._only_if(early), ExitStack() as blocks:
+        early = [x for x in shared_tests(guard, fault) if x not in varying]
+        with code.block(), self._code.only_if(early), ExitStack() as blocks:
             for x in expr.walk([fault, *guard]):
                 for operand in x.args if x in varying and x.op is not Op.CALL else ():
                     if operand.args and operand not in varying:
@@ -203,8 +202,7 @@ class SuccessorCode:
                 chosen = writer.load(listed, chosen)
                 blocks.enter_context(writer.when(code.do("<=", 0, chosen)))
             code.bind(choice, chosen)
-            self._flag(FAULT, fault)
-            with self._only_if([x for x in guard if x not in early]):
+            with self._available([x for x in guard if x not in early], fault):
                 self._record(move, code.do("+", chosen, move.action))
 
     def _from_table(self, table: "MoveTable") -> None:
@@ -227,8 +225,7 @@ class SuccessorCode:
         with code.block():
             if family.row.op is Op.VAR:
                 code.bind(family.row, row)
-            self._flag(FAULT, family.fault)
-            with self._only_if([expr.not_(family.fault), *family.guard]):
+            with self._available(family.guard, family.fault):
                 chosen = [(numbers, x) for numbers, x in family.effects if len(set(numbers)) > 1]
                 fixed = [(numbers[0], x) for numbers, x in family.effects if len(set(numbers)) == 1]
                 code.anticipate([x for _, x in family.effects])
@@ -241,24 +238,14 @@ class SuccessorCode:
             self._writer.count("|", self._code.do("*", self._code.value(condition), flag))
 
     @contextmanager
-    def _only_if(self, conditions: Sequence[Expr]) -> Iterator[None]:
-        """Opens blocks in which all the conditions hold, with a few tests for each branch."""
-        self._code.anticipate(conditions)
-        tests = self._code.tests([x for x in conditions if x is not expr.TRUE])
-        with ExitStack() as blocks:
-            while tests:
-                alone = len(tests) <= _EARLY_EXITS and self._writer.depth < _DEEPEST
-                taken = 1 if alone else max(2, len(tests) // _EARLY_EXITS + 1)
-                passed = self._code.fold("&", [test() for test in tests[:taken]])
-                if self._writer.depth >= _DEEPEST:
-                    passed, taken = (
-                        self._code.fold("&", [passed, *(t() for t in tests[taken:])]),
-                        len(tests),
-                    )
-                del tests[:taken]
-                blocks.enter_context(self._writer.when(passed))
-                blocks.enter_context(self._code.block())
-            yield
+    def _available(self, guard: Sequence[Expr], fault: Expr) -> Iterator[None]:
+        """Opens blocks in which a move can be made, and reports its fault on the way."""
+        code, gate = self._code, shared_tests(guard, fault)
+        with code.only_if(gate):
+            self._flag(FAULT, fault)
+            # Where a fault holds, an effect may be outside its domain.
+            with code.only_if([expr.not_(fault), *(x for x in guard if x not in gate)]):
+                yield
 
     def _branches(self, branches: list[Branch]) -> None:
         """Tests once what neighbouring moves have in common, which keeps them in order."""
@@ -266,7 +253,7 @@ class SuccessorCode:
         while at < len(branches):
             self._budget.check()
             guard, move = branches[at]
-            nested = self._writer.depth < _DEEPEST
+            nested = self._writer.depth < MOST_BLOCKS
             pivot, on_pivot = _longest_switch(branches, at) if nested else (0, 0)
             sharing = _sharing(branches, at) if nested else 1
             if self._in_parts and max(on_pivot, sharing) <= self._per_part:
@@ -278,11 +265,13 @@ class SuccessorCode:
             elif sharing > 1:
                 run = branches[at : at + sharing]
                 common = set(guard).intersection(*(other for other, _ in run))
-                with self._only_if([x for x in guard if x in common]):
+                with self._code.only_if([x for x in guard if x in common]):
                     self._branches([([x for x in g if x not in common], m) for g, m in run])
                 at += sharing
             else:
-                with self._only_if(guard):
+                tested = set(first_tests(move)).difference(guard)
+                untested = [x for x in literals(move.guard) if x not in tested]
+                with self._code.block(), self._available(untested, any_fault(move)):
                     self._record(move, self._writer.number(move.action))
                 at += 1
 
@@ -350,11 +339,6 @@ def _lines(moves: Sequence[Move]) -> int:
     conditional = sum(x.op is Op.IF for move in moves for _, x in move.effects)
     guards = sum(len(move.guard.args) for move in moves)
     return operands + guards + _RECORD_LINES * (len(moves) + 2 * conditional)
-
-
-def _sound_guard(move: Move) -> Expr:
-    """The guard, false also where a fault would put an effect outside its domain."""
-    return expr.and_((move.guard, *(expr.not_(fault.condition) for fault in move.faults)))
 
 
 def _longest_switch(branches: list[Branch], at: int) -> tuple[int, int]:

@@ -6,20 +6,20 @@ at a time, `operations` writes calls, and `instructions` takes over where the co
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from itertools import combinations, repeat
 from typing import Any, NamedTuple, assert_never
 
 from logic_puzzles.core import expr
 from logic_puzzles.core.budget import Budget
-from logic_puzzles.core.expr import Expr, Op
+from logic_puzzles.core.expr import Expr, Op, literals
 from logic_puzzles.core.operation import is_structure
 from logic_puzzles.engines.search.bit_sets import word_of
-from logic_puzzles.engines.search.field_tests import FieldTests, literals, setting
+from logic_puzzles.engines.search.field_tests import FieldTests, setting
 from logic_puzzles.engines.search.packing import BitField, Packing
-from logic_puzzles.engines.search.writers import Value, Writer
+from logic_puzzles.engines.search.writers import Value, Words, Writer
 
-__all__ = ["BitFieldValues", "Translator", "confinement", "literals", "setting"]
+__all__ = ["BitFieldValues", "Translator", "confinement", "setting"]
 
 _NEUTRAL = {"+": 0, "-": 0, "|": 0, "^": 0, "<<": 0, ">>": 0, "*": 1}
 _SET_BITS = 62
@@ -28,6 +28,8 @@ _LONGEST = 20_000  # operands of all the operations in one piece of straight-lin
 _FEW_FLAGS = 2  # operands, past which the flags among them are read with a mask
 _CHAIN = 4  # `if`s within an `if`, from which it is a branch and not a selection
 _DEEPEST = 40  # open blocks, within which that may be so
+MOST_BLOCKS = 48  # that a guard may open, since Python allows a hundred levels of indentation
+_EARLY_EXITS = 6  # tests of a guard that get a branch each
 _WORD = range(-1 << 63, 1 << 63)
 
 
@@ -85,6 +87,22 @@ class Translator:
         yield
         while len(self._values) > known:
             self._values.popitem()
+
+    @contextmanager
+    def only_if(self, conditions: Sequence[Expr]) -> Iterator[None]:
+        """Opens blocks in which all the conditions hold, with a few tests for each branch."""
+        self.anticipate(conditions)
+        tests = self.tests([x for x in conditions if x is not expr.TRUE])
+        with ExitStack() as blocks:
+            while tests:
+                taken = 1 if len(tests) <= _EARLY_EXITS else max(2, len(tests) // _EARLY_EXITS + 1)
+                if self.writer.depth >= MOST_BLOCKS:
+                    taken = len(tests)
+                passed = self.fold("&", [test() for test in tests[:taken]])
+                del tests[:taken]
+                blocks.enter_context(self.writer.when(passed))
+                blocks.enter_context(self.block())
+            yield
 
     def look_up(self, values: Sequence[int], index: Value) -> Value:
         if values.count(values[0]) == len(values):
@@ -165,10 +183,16 @@ class Translator:
 
     def updated(self, effects: Sequence[tuple[int, Expr]]) -> list[Value]:
         """The words after the effects, whose values lie in their domains."""
+        return self.packed(self.words, self._fields, effects)
+
+    def packed(
+        self, into: Words, fields: Sequence[BitField], effects: Sequence[tuple[int, Expr]]
+    ) -> list[Value]:
+        """As `updated`, for any words and their fields."""
         self.anticipate([x for _, x in effects])
-        words, by_word = list(self.words), defaultdict(list)
+        words, by_word = list(into), defaultdict(list)
         for number, x in effects:
-            by_word[self._fields[number].word].append((self._fields[number], x))
+            by_word[fields[number].word].append((fields[number], x))
         for word, own in by_word.items():
             fixed, parts, flags = 0, [], {}
             copied: dict[tuple[int, int], int] = defaultdict(int)  # masks, by word and shift
@@ -315,10 +339,10 @@ class Translator:
             case _:
                 assert_never(x.op)
 
-    def raw(self, field: BitField) -> Value:
-        return self.do(
-            "&", self.do(">>", self.words[field.word], field.shift), (1 << field.bits) - 1
-        )
+    def raw(self, field: BitField, words: Words | None = None) -> Value:
+        """The bits of a field, in these words or else in the state's."""
+        word = (words or self.words)[field.word]
+        return self.do("&", self.do(">>", word, field.shift), (1 << field.bits) - 1)
 
     def _is_array(self, x: Expr) -> bool:
         return x.op is Op.ELEMENT and len(x.args) > 4 and all(map(self.is_field, x.args[1:]))

@@ -4,7 +4,7 @@ A value is the text of an operand, and always an integer. No user's text gets in
 Every function takes `(a, i, b, j, k)`, two buffers and three integers, and has one counter.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any, Protocol
 
@@ -14,6 +14,7 @@ _CHUNK = 30_000  # lines
 
 Value = str
 Words = Sequence[Value]  # a bit set, with `WORD_BITS` members to a word
+Body = Callable[["Writer"], None]
 
 
 class Writer(Protocol):
@@ -44,6 +45,12 @@ class Writer(Protocol):
     def load(self, buffer: str, index: Value) -> Value: ...
     def store(self, buffer: str, index: Value, value: Value) -> None: ...
     def call(self, name: str, i: Value, j: Value, k: Value) -> Value: ...
+    def repeat(self, key: Hashable, body: Body, buffer: str, most: int) -> None:
+        """Calls a function with the buffer as its `a`, until it returns 0 or `most` times.
+
+        The function is written only once for each key, by `body`, with the writer that it is given.
+        """
+
     def counter(self) -> Value: ...
     def count(self, symbol: str, operand: Value) -> None: ...
     def when(self, test: Value) -> AbstractContextManager[None]: ...
@@ -78,6 +85,7 @@ class PythonWriter:
         self._lines: list[str] = []
         self._live = 0  # values; their names are used again, since each slows every call
         self._tables: dict[tuple[int, ...], str] = {}
+        self._repeated: dict[Hashable, str] = {}
 
     def _say(self, line: str) -> None:
         self._lines.append(" " * self.depth + line)
@@ -183,6 +191,17 @@ class PythonWriter:
 
     def call(self, name: str, i: Value, j: Value, k: Value) -> Value:
         return self._let(f"{name}(a, {i}, b, {j}, {k})")
+
+    def repeat(self, key: Hashable, body: Body, buffer: str, most: int) -> None:
+        if key not in self._repeated:
+            inner = PythonWriter(self._check)
+            inner.names, inner._tables, inner._repeated = self.names, self._tables, self._repeated
+            with inner.function(self._repeated.setdefault(key, f"round{len(self._repeated)}")):
+                body(inner)
+            self.size += inner.size
+            self.needs_python |= inner.needs_python
+        with self._block(f"for _ in range({most}):"):
+            self._say(f"if not {self._repeated[key]}({buffer}, 0, b, 0, 0): break")
 
     def counter(self) -> Value:
         return "n"

@@ -9,7 +9,7 @@ from logic_puzzles.language.builtins.entry import Builtin
 from logic_puzzles.language.ground import kinds, sequences, symbolic
 from logic_puzzles.language.ground.context import Context
 from logic_puzzles.language.ground.kinds import BoundedList, Runs, as_list, bounded_list, settled
-from logic_puzzles.language.ground.sets import as_set
+from logic_puzzles.language.ground.sets import set_of
 from logic_puzzles.language.ground.sorting import in_ascending_order
 from logic_puzzles.language.ground.symbolic import as_expr, entries, truth
 from logic_puzzles.language.plain.comparison import order
@@ -92,7 +92,7 @@ def _ground_list(context: Context, _: Node, collection: Value) -> Value:
 
 def _ground_set(context: Context, _: Node, collection: Value) -> Value:
     is_set = isinstance(collection, kinds.Filtered) and collection.is_set
-    return collection if is_set else as_set(context, entries(context, collection))
+    return collection if is_set else set_of(context, collection)
 
 
 def _ground_tuple(context: Context, _: Node, collection: Value) -> Value:

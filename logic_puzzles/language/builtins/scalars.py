@@ -133,7 +133,9 @@ def _ground_abs(context: Context, _: Node, value: Value) -> Value:
 
 
 def _ground_extreme(largest: bool, context: Context, _: Node, *given: Value) -> Value:
-    found = entries(context, given[0] if len(given) == 1 else given)
+    found = unordered(context, collection := given[0] if len(given) == 1 else given)
+    if not all(is_number(x) or (type(x) is tuple and all(map(is_number, x))) for _, x in found):
+        found = entries(context, collection)  # of sets that are not nested, the first one wins
     context.need(or_(present for present, _ in found), "the collection is empty")
     if all(is_number(item) for _, item in found):
         return _extreme_number(context, found, largest)
@@ -192,7 +194,7 @@ def _ground_quantifier(every: bool, context: Context, _: Node, collection: Value
 
 
 def _ground_distinct(context: Context, _: Node, *given: Value) -> Value:
-    found = entries(context, given[0] if len(given) == 1 else given)
+    found = unordered(context, given[0] if len(given) == 1 else given)
     return boolean(comparison.all_different(context, found))
 
 

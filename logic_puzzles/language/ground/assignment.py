@@ -64,9 +64,12 @@ def variable(
 
 
 class Assigner:
-    def __init__(self, interpreter: Interpreter, case: dict[int, int], may_split: bool) -> None:
+    def __init__(
+        self, interpreter: Interpreter, case: dict[int, int], may_split: bool, has_loops: bool
+    ) -> None:
+        """A move that has ground loops is long anyway, and so is not split."""
         self._interpreter, self._context = interpreter, interpreter.context
-        self._case, self._may_split = case, may_split
+        self._case, self._may_split, self._has_loops = case, may_split and not has_loops, has_loops
         self.writers: dict[int, Node] = {}  # where each variable was last assigned to
         self.switch({})
 
@@ -125,8 +128,9 @@ class Assigner:
 
     def _candidates(self, array: Array, place: Expr, in_loop: bool) -> list[int]:
         """The variables that a varying index may pick, unless the action is to be split instead."""
-        if self._context.choice:
-            raise TooGeneral
+        if choice := self._context.choice:
+            if not self._has_loops or (self._context.in_trial and choice in expr.walk([place])):
+                raise TooGeneral
         variables = self._interpreter.variables
         possible = set(place.data) if place.op is Op.TABLE else range(place.lo, place.hi + 1)
         found = [number for number in array.variables.values() if number in possible]

@@ -20,11 +20,13 @@ from logic_puzzles.language.ground.kinds import (
     Runs,
     Value,
     VaryingRange,
+    are_cells,
     are_keys,
     is_constant,
     is_number,
     kind,
     kinds,
+    settled,
 )
 from logic_puzzles.language.ground.runs import has_runs
 from logic_puzzles.language.ground.sequences import packed, positions
@@ -33,6 +35,7 @@ from logic_puzzles.language.ground.symbolic import (
     entries,
     identity,
     items,
+    joint,
     mapped,
     over,
     spread,
@@ -42,6 +45,8 @@ from logic_puzzles.language.ground.symbolic import (
 from logic_puzzles.language.plain import comparison as plain
 from logic_puzzles.language.plain import values
 from logic_puzzles.language.plain.values import Family, WrongKind, as_keys, is_rows
+
+_MANY_CELLS, _SPARSEST = 9, 16
 
 _SEQUENCES = (list, range, Filtered, Family)
 _MOST_PACKED = 2_000_000  # entries in the tables of a set packing
@@ -328,6 +333,9 @@ def contains(context: Context, collection: Value, item: Value) -> Expr:
             first, last = collection.start, collection.stop - 1
             context.has_huge_numbers |= max(abs(first), abs(last)) >= LARGE
             return expr.within(item, first, last)
+        if context.has_moves and type(item) is tuple and len(item) == 2:
+            if all(map(is_number, item)) and (box := context.derived(_box, collection)):
+                return _cell_in(context, item, collection, box)
     if isinstance(item, Choice) and isinstance(collection, FlagSet | VaryingRange):
         return as_expr(context, over(context, item, lambda x: contains(context, collection, x)))
     if isinstance(collection, VaryingRange):
@@ -358,6 +366,24 @@ def _choice_in(context: Context, item: Choice, collection: Value) -> Expr:
     quick = in_bulk if is_plain and item.has_keys else None
     found = mapped(context, item, lambda each: plain.is_in(context, each, collection), key, quick)
     return as_expr(context, found)
+
+
+def _box(_: Context, collection: Value) -> tuple[range, range] | None:
+    """The rows and the columns that a set or a list of cells spans, if it fills much of that."""
+    if type(collection) not in (Set, list) or len(collection) < _MANY_CELLS:
+        return None
+    if not are_cells(collection):
+        return None
+    rows, columns = (range(min(axis), max(axis) + 1) for axis in zip(*collection))
+    area = (rows.stop - rows.start) * (columns.stop - columns.start)
+    return (rows, columns) if area <= _SPARSEST * len(collection) else None
+
+
+def _cell_in(context: Context, cell: Value, cells: Value, box: tuple[range, range]) -> Expr:
+    """Two tests of bounds and a look-up, in place of a comparison with each of the cells."""
+    axes = [(as_expr(context, x), axis[0], axis[-1]) for x, axis in zip(cell, box)]
+    inside = joint(context, [settled(expr.clamp(*axis)) for axis in axes])
+    return and_((*(expr.within(*axis) for axis in axes), _choice_in(context, inside, cells)))
 
 
 def _without_blanks(row: Value) -> Value:

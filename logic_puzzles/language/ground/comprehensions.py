@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from logic_puzzles.core import expr
@@ -14,14 +15,17 @@ from logic_puzzles.language.ground.joins import Joins
 from logic_puzzles.language.ground.kinds import (
     VARYING,
     Entries,
+    OrderLost,
     Scope,
+    Shuffled,
     Value,
     as_list,
     boolean,
     settled,
 )
+from logic_puzzles.language.ground.possible import narrowed
 from logic_puzzles.language.ground.region_queries import RegionQueries
-from logic_puzzles.language.ground.symbolic import entries
+from logic_puzzles.language.ground.symbolic import entries, unordered
 from logic_puzzles.language.plain.closures import lone_name
 from logic_puzzles.language.plain.values import locate
 from logic_puzzles.language.syntax.tree import Node
@@ -36,13 +40,29 @@ class Comprehensions:
     def __init__(self, interpreter: Interpreter) -> None:
         self._interpreter, self._context = interpreter, interpreter.context
         self._joins, self.regions = Joins(interpreter), RegionQueries(interpreter)
+        self._shuffled: Sequence[Node] = ()  # the clauses that may take their items in any order
 
     def collect(self, node: Node, scope: Scope) -> Value:
+        try:
+            return as_list(self._collected(node, scope))
+        except OrderLost as lost:
+            with self._in_any_order(node):
+                return Shuffled(self._collected(node, scope), lost)
+
+    @contextmanager
+    def _in_any_order(self, node: Node) -> Iterator[None]:
+        outer, self._shuffled = self._shuffled, node.args[1:]
+        try:
+            yield
+        finally:
+            self._shuffled = outer
+
+    def _collected(self, node: Node, scope: Scope) -> Entries:
         found: Entries = []
         value, item = self._interpreter.value, node.args[0]
 
         def visit(present: Expr, inner: Scope) -> None:
-            found.append((present, value(item, inner)))
+            found.append((present, narrowed(self._context, value(item, inner))))
             if len(found) > limits.ITEMS:
                 raise limits.exceeded("the items of a collection", limits.ITEMS)
 
@@ -50,7 +70,7 @@ class Comprehensions:
             self.each(node, scope, visit)
         found += held or ()
         self._context.weigh([item for _, item in found])
-        return as_list(found)
+        return found
 
     def count(self, node: Node, scope: Scope) -> Value | None:
         """`sum` of a generator, if an index or a region's size can tell it."""
@@ -59,6 +79,17 @@ class Comprehensions:
 
     def quantify(self, node: Node, scope: Scope, every: bool) -> Value:
         """`all` or `any` of a generator, which stops at the first item that decides."""
+        try:
+            return self._quantified(node, scope, every)
+        except OrderLost:
+            demands = self._context.demands
+            with self._in_any_order(node):
+                found = self._quantified(node, scope, every)
+            if demands != self._context.demands:  # an undefined item may come first, or not
+                raise
+            return found
+
+    def _quantified(self, node: Node, scope: Scope, every: bool) -> Value:
         context, test, item = self._context, self._interpreter.test, node.args[0]
         if not every and (found := self._joins.some(node, scope)):
             return boolean(found)
@@ -100,7 +131,7 @@ class Comprehensions:
             return self._where(interpreter.test(subject, scope), rest, scope, visit, present)
         source = interpreter.value(subject, scope)
         try:
-            found = entries(context, source)
+            found = (unordered if clauses[0] in self._shuffled else entries)(context, source)
         except PuzzleError as error:
             locate(error, subject)
             raise

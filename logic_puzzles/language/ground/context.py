@@ -61,6 +61,7 @@ class Context(World):
         self.codes: dict[Any, int] = {}  # a number for each constant that is not one
         self.branches: list[Branch] = []
         self.choice: Expr | None = None  # what stands for a move's parameters, in a schema
+        self.in_trial = False  # whether this is a round of a ground loop; see `rolling`
         self.tabulated = 0  # how many alternatives have been worked out one by one
         self.has_huge_numbers = False  # see `Puzzle`
 
@@ -76,14 +77,21 @@ class Context(World):
             assumed = self.assumed() if self.branches else TRUE
             self.needs.append(condition if assumed is TRUE else or_((not_(assumed), condition)))
 
+    @contextmanager
+    def apart(self) -> Iterator[None]:
+        """A block that assumes nothing, and whose needs and faults are dropped afterwards."""
+        outer = self.needs, self.faults, self.branches
+        self.needs, self.faults, self.branches = [], [], []
+        try:
+            yield
+        finally:
+            self.needs, self.faults, self.branches = outer
+
     def once(self, key: Any, work: Callable[[], Any]) -> Any:
         """The value of `work()`, which reads no variable, remembered along with its needs."""
         if (known := self.memo.get(key)) is None:
-            outer, self.needs, self.branches = (self.needs, self.branches), [], []
-            try:
+            with self.apart():
                 known = self.memo[key] = work(), self.needs, work  # which keeps the key's ids alive
-            finally:
-                self.needs, self.branches = outer
         for condition in known[1]:
             self.need(condition)
         return known[0]

@@ -39,10 +39,10 @@ from logic_puzzles.language.ground.kinds import (
     is_number,
     kind,
 )
-from logic_puzzles.language.ground.sets import as_set
+from logic_puzzles.language.ground.possible import narrowed
+from logic_puzzles.language.ground.sets import set_of
 from logic_puzzles.language.ground.symbolic import (
     as_expr,
-    entries,
     identity,
     items,
     listed,
@@ -416,19 +416,21 @@ class Interpreter:
         inside = node.args[0]
         if inside and inside.kind == "each":
             return self._on_each(inside, scope)
-        return self.context.weigh([self.value(x, scope) for x in (inside.args if inside else ())])
+        found = [self.value(x, scope) for x in (inside.args if inside else ())]
+        return self.context.weigh([narrowed(self.context, item) for item in found])
 
     def _on_round(self, node: Node, scope: Scope) -> Value:
         return self._on_each(node.args[0], scope)
 
     def _on_curly(self, node: Node, scope: Scope) -> Value:
-        return as_set(self.context, entries(self.context, self._on_square(node, scope)))
+        return set_of(self.context, self._on_square(node, scope))
 
     def _on_entry(self, node: Node, scope: Scope) -> Value:
         return as_key(self.value(node.args[0], scope)), self.value(node.args[1], scope)
 
     def _on_mapping(self, node: Node, scope: Scope) -> Value:
-        return dict(items(self.context, self._on_square(node, scope)))
+        pairs = items(self.context, self._on_square(node, scope))
+        return dict(spread(self.context, pair) for pair in pairs)
 
     def _on_each(self, node: Node, scope: Scope) -> Value:
         return self.loops.collect(node, scope)

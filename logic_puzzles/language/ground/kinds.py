@@ -4,11 +4,12 @@ Such a number is an `Expr`. Any other single value is a `Choice` among constants
 and the values of dicts may hold either, and a collection whose members vary is `Filtered`.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
 from logic_puzzles.core import expr
+from logic_puzzles.core.errors import PuzzleError
 from logic_puzzles.core.expr import FALSE, TRUE, Expr, Op
 from logic_puzzles.core.lazy import cached_property
 from logic_puzzles.core.values import Direction, GappedRow, Grid, Set, Symbol, Table, is_key
@@ -51,10 +52,7 @@ class Choice:
 
     @cached_property
     def has_cells(self) -> bool:
-        """Whether all its alternatives are plain pairs of integers."""
-        if self.forms != {tuple} or self.kinds != {"a pair"}:
-            return False
-        return set(map(type, chain.from_iterable(self.values))) == {int}
+        return self.forms == {tuple} and are_cells(self.values)
 
     @cached_property
     def is_simple(self) -> bool:
@@ -115,6 +113,24 @@ class FlagSet(Filtered):
 
     def size(self) -> Expr:
         return expr.linear((1, present) for present in self.members.values())
+
+
+class OrderLost(PuzzleError):
+    """Something depends on the order of a set that a ground loop has carried as flags."""
+
+
+class Shuffled(Filtered):
+    """A list that was made from such a set. Only `found` is known, which is in any order."""
+
+    def __init__(self, found: Entries, lost: OrderLost) -> None:
+        self.found, self._lost = found, lost
+
+    @property
+    def entries(self) -> Entries:  # type: ignore[override]
+        raise self._lost.with_traceback(None)
+
+    def size(self) -> Expr:
+        return Filtered(self.found).size()
 
 
 class BoundedList(Filtered):
@@ -204,12 +220,18 @@ def are_keys(values: Iterable[Value]) -> bool:
     return types <= _ATOMS | _TUPLES and all(map(is_key, values))
 
 
+def are_cells(values: Collection[Value]) -> bool:
+    """Whether they are all plain pairs of integers."""
+    are_pairs = set(map(type, values)) == {tuple} and set(map(len, values)) == {2}
+    return are_pairs and set(map(type, chain.from_iterable(values))) == {int}
+
+
 def fingerprint(value: Value) -> Value:
     """A key that tells apart equal values that behave differently: `{1, 2}` and `{2, 1}`."""
     form = type(value)
     if form is tuple and len(value) == 2 and type(value[0]) is type(value[1]) is int:
         return value
-    if form is tuple or form is Set:
+    if form is tuple or form is Set or form is list:
         return form, *map(fingerprint, value)
     return (form, value) if form is bool or form is Direction else value
 
@@ -222,6 +244,29 @@ def is_constant(value: Value) -> bool:
         parts = value.values() if form is dict else value
         return _FIXED.issuperset(map(type, parts)) or all(map(is_constant, parts))
     return form is not Expr and isinstance(value, Family)
+
+
+def is_same(a: Value, b: Value) -> bool:
+    """Whether two values are plainly the same in every state."""
+    return a is b or (is_constant(a) and is_constant(b) and fingerprint(a) == fingerprint(b))
+
+
+def expressions(values: Iterable[Value]) -> Iterator[Expr]:
+    """The ground expressions that the values are made of, as far as that is quick to tell."""
+    for value in values:
+        match value:
+            case Expr():
+                yield value
+            case Choice():
+                yield value.index
+            case FlagSet():
+                yield from value.members.values()
+            case BoundedList():
+                yield from expressions((value.length, *value.slots))
+            case Filtered() if type(value) is Filtered:
+                yield from expressions(value.entries)
+            case tuple() | list():
+                yield from expressions(value)
 
 
 def kind(value: Value) -> str:

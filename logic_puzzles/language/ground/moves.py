@@ -11,11 +11,12 @@ from logic_puzzles.core.puzzle import INT_LIMIT, Action, Move, Obstacle
 from logic_puzzles.core.schemas import Schema
 from logic_puzzles.language import limits
 from logic_puzzles.language.ground import schemas
-from logic_puzzles.language.ground.assignment import Split
+from logic_puzzles.language.ground.assignment import Assigner, Split
 from logic_puzzles.language.ground.clauses import Arguments, choices, too_many_moves
 from logic_puzzles.language.ground.context import Refused, TooGeneral
 from logic_puzzles.language.ground.interpreter import Interpreter
 from logic_puzzles.language.ground.obstacles import IdleActions
+from logic_puzzles.language.ground.rolling import Carriers, Roll
 from logic_puzzles.language.ground.statements import Executor
 from logic_puzzles.language.ground.variables import Variables
 from logic_puzzles.language.plain.values import NoValue, WrongKind, locate
@@ -36,10 +37,29 @@ class MoveGrounder:
         self.obstacles: list[Obstacle] = []
         self._stops: list[NoValue] = []  # of each case of the last action that no state allows
         self._was_split = False
+        self._rolled: dict[Node, Carriers] | None = {}  # as in an `Executor`
 
     def ground(self, line: Node) -> None:
+        """Starts again for each loop that is better rolled. If rolling fails, all are unrolled."""
+        actions, parts, failure = len(self.actions), len(self.parts), None
+        self._rolled = {}
+        while True:
+            try:
+                return self._ground(line)
+            except Roll as roll:
+                self._rolled = {**(self._rolled or {}), roll.loop: {}}
+            except limits.Exhausted as error:
+                raise failure or error from None
+            except PuzzleError as error:
+                if not self._rolled:
+                    raise
+                self._rolled, failure = None, error
+            del self.actions[actions:], self.parts[parts:]
+
+    def _ground(self, line: Node) -> None:
         name, room = line.args[0].value, limits.MOVES - len(self.actions)
-        lifted = schemas.lifted(self._interpreter, line, room)
+        least = schemas.LEAST_WITH_LOOPS if self._rolled else schemas.LEAST
+        lifted = schemas.lifted(self._interpreter, line, room, least)
         if lifted and (schema := self._schema(line, lifted)):
             self.parts.append(schema)
             self.actions += map(tuple.__new__, repeat(Action), zip(repeat(name), lifted.keys))
@@ -141,7 +161,8 @@ class MoveGrounder:
         context.begin(strict=False)
         context.faults += arguments.faults
         context.need(arguments.available)
-        executor = Executor(interpreter, case, may_split)
+        assigner = Assigner(interpreter, case, may_split, has_loops=bool(self._rolled))
+        executor = Executor(interpreter, assigner, self._rolled)
         if guard:
             executor.when(guard, scope)
         price = interpreter.number(price_node, scope) if price_node else TRUE
@@ -150,7 +171,7 @@ class MoveGrounder:
             executor.block(body, scope)
         finally:
             interpreter.in_statement = False
-        writes, writers = executor.assigner.writes, executor.assigner.writers
+        writes, writers = assigner.writes, assigner.writers
         effects = []
         for first, value in writes.items():
             codes = zip(self._encode(first, value, writers[first]), interpreter.codes(first))

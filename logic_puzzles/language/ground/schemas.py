@@ -21,6 +21,7 @@ from logic_puzzles.language.plain.values import by_key
 from logic_puzzles.language.syntax.tree import Node
 
 LEAST = 256  # choices, from which a move is ground as a schema
+LEAST_WITH_LOOPS = 8  # for a move with a ground loop, whose body is long
 _MOST_OPTIONS = 256  # in one state, up to which they are listed in tables
 
 
@@ -31,13 +32,16 @@ class Lifted(NamedTuple):
     options: tuple[Expr, ...] | None = None  # as in a `Schema`
 
 
-def lifted(interpreter: Interpreter, line: Node, room: int) -> Lifted | None:
-    """None if the move has few choices, or if no table lists them. `room` is the most allowed."""
+def lifted(interpreter: Interpreter, line: Node, room: int, least: int) -> Lifted | None:
+    """None if the move has fewer than `least` choices, or if no table lists them.
+
+    `room` is the most that are allowed.
+    """
     clauses: list[Node] = line.args[1].args
     if not all(lone_name(clause.args[0]) or not clause.value for clause in clauses):
         return None
     if any(clause.value for clause in clauses):
-        return _of_the_state(interpreter, line, room) if len(clauses) == 1 else None
+        return _of_the_state(interpreter, line, room, least) if len(clauses) == 1 else None
     context, names = interpreter.context, [lone_name(clause.args[0]) for clause in clauses]
     if all(names) and not any(interpreter.compiler.facts(c.args[1]).free for c in clauses):
         try:
@@ -48,11 +52,11 @@ def lifted(interpreter: Interpreter, line: Node, room: int) -> Lifted | None:
             return None
         if (count := prod(map(len, found))) > room:
             raise too_many_moves(line)
-        if count < LEAST:
+        if count < least:
             return None
         columns = zip(*product(*(each.values() for each in found)))
         return _chosen(interpreter, count, product(*found), dict(zip(map(str, names), columns)))
-    if len(each := choices(interpreter, line, room)) < LEAST:
+    if len(each := choices(interpreter, line, room)) < least:
         return None
     bound = [name for name in each[0].scope if isinstance(name, str)]
     named = {name: [arguments.scope[name] for arguments in each] for name in bound}
@@ -74,7 +78,7 @@ def _chosen(
     return Lifted(choice, keys, Arguments((), interpreter.scope(named)))
 
 
-def _of_the_state(interpreter: Interpreter, line: Node, room: int) -> Lifted | None:
+def _of_the_state(interpreter: Interpreter, line: Node, room: int, least: int) -> Lifted | None:
     """For a collection that depends on one variable, such as the words next to the current one."""
     context, (pattern, written) = interpreter.context, line.args[1].args[0].args
     context.begin(strict=False)
@@ -93,7 +97,7 @@ def _of_the_state(interpreter: Interpreter, line: Node, room: int) -> Lifted | N
         for code in codes:
             rows[code - index.lo].append(action)
     widest, name = max(map(len, rows)), str(lone_name(pattern))
-    if len(holders) < LEAST or widest > _MOST_OPTIONS:
+    if len(holders) < least or widest > _MOST_OPTIONS:
         return None
     if not (general := _chosen(interpreter, len(holders), zip(holders), {name: list(holders)})):
         return None

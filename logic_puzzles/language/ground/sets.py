@@ -1,6 +1,7 @@
 """Sets that depend on the state, as a condition for each constant that they may hold."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from itertools import compress, repeat
 
 from logic_puzzles.core.expr import FALSE, TRUE, Expr, and_, not_, or_
@@ -13,6 +14,8 @@ from logic_puzzles.language.ground.kinds import (
     Filtered,
     FlagSet,
     Members,
+    OrderLost,
+    Shuffled,
     Value,
     are_keys,
     flag_set,
@@ -52,6 +55,12 @@ def as_set(context: Context, found: Entries) -> Value:
             return select(context, index, [Set(x for x in row if x is not None) for row in rows])
         return flag_set(members_of(context, Filtered(found)), in_order)
     return Filtered([entry for entry in in_order() if entry[0] is not FALSE], is_set=True)
+
+
+def set_of(context: Context, collection: Value) -> Value:
+    if isinstance(collection, Shuffled):
+        return flag_set(members_of(context, collection), lambda: collection.entries)
+    return as_set(context, entries(context, collection))
 
 
 def _refuse_as_member(item: Value) -> None:
@@ -180,7 +189,8 @@ def combine_sets(context: Context, symbol: str, a: Value, b: Value) -> Value:
     if symbol == "&" and isinstance(a, FlagSet) and isinstance(b, Set) and len(b) < len(a.members):
         return flag_set({x: a.holds(x) for x in b if x in a.members}, in_order)
     if not isinstance(a, FlagSet | Set | range | Choice) or (symbol == "|" and not _is_listable(b)):
-        return Filtered([entry for entry in in_order() if entry[0] is not FALSE], is_set=True)
+        with suppress(OrderLost):
+            return Filtered([entry for entry in in_order() if entry[0] is not FALSE], is_set=True)
     members = dict(members_of(context, a))
     if symbol == "|":
         added = members_of(context, b)

@@ -17,13 +17,13 @@ from logic_puzzles.language.ground.kinds import (
     kinds,
     settled,
 )
-from logic_puzzles.language.ground.symbolic import as_expr, entries, pick, select_at
+from logic_puzzles.language.ground.symbolic import as_expr, pick, select_at, unordered
 from logic_puzzles.language.plain.comparison import order
 from logic_puzzles.language.plain.values import WrongKind
 
 
 def in_ascending_order(context: Context, collection: Value) -> Value:
-    found = entries(context, collection)
+    found = unordered(context, collection)
     held, size = [item for _, item in found], expr.linear((1, there) for there, _ in found)
     if any("a set" in kinds(item) for item in held) and len(held) > 1:
         hint = "sets have no total order: sort `sorted(s)` of each"

@@ -2,14 +2,13 @@
 
 Both arms of an `if` are run, and their results are merged into values that depend on its test.
 A loop is unrolled. Each way out of it is noted, the rounds after that assume that it was not taken,
-and all the ways out are merged at the end.
+and all the ways out are merged at the end. Where that does not pay, see `rolling`.
 """
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from itertools import count
-from math import prod
+from itertools import chain, count
 from typing import NamedTuple
 
 from logic_puzzles.core import expr
@@ -17,8 +16,8 @@ from logic_puzzles.core.errors import PuzzleError
 from logic_puzzles.core.expr import FALSE, TRUE, Expr, and_, not_
 from logic_puzzles.language import limits
 from logic_puzzles.language.ground.arithmetic import combine
-from logic_puzzles.language.ground.assignment import Assigner, Split, Writes
-from logic_puzzles.language.ground.context import Branch, Refused, TooGeneral, Unmet, located
+from logic_puzzles.language.ground.assignment import Assigner, Writes
+from logic_puzzles.language.ground.context import Branch, Refused, Unmet, located
 from logic_puzzles.language.ground.demands import demand
 from logic_puzzles.language.ground.interpreter import Interpreter
 from logic_puzzles.language.ground.kinds import (
@@ -26,22 +25,21 @@ from logic_puzzles.language.ground.kinds import (
     Array,
     Scope,
     Value,
-    fingerprint,
-    is_constant,
+    VaryingRange,
+    is_same,
+    settled,
 )
-from logic_puzzles.language.ground.symbolic import entries, items, rejoined
+from logic_puzzles.language.ground.rolling import Carriers, Growth, Roll, Roller
+from logic_puzzles.language.ground.symbolic import as_expr, entries, items, rejoined
 from logic_puzzles.language.ground.tabulation import folded, values_left
 from logic_puzzles.language.plain.closures import lone_name
 from logic_puzzles.language.plain.values import NoValue, WrongKind, locate
 from logic_puzzles.language.syntax.tree import Node
 
-_PATIENCE = 64  # rounds of a `while` that may not end, after which it is tried case by case
-_MOST_CASES = 2_000  # of one action, for that
+_PATIENCE = 32  # rounds of a `while` that bring its end no nearer, after which it is rolled
+_LONGEST_RANGE = 200  # that varies, over which a `for` is unrolled
 _MOST_FORESEEN = 2_000  # values of a variable, up to which a loop may rule them out one by one
-_TOO_LONG = (
-    f"a `while` loop whose end cannot be foreseen is unrolled {limits.OPEN_ROUNDS} times: "
-    "if fewer rounds are enough, write `for _ in 1..ROUNDS:` with one `if` inside it"
-)
+_COUNTER = "the loop's count"  # the local name for it, in a rolled `for`
 
 _Arm = tuple[Node | Expr, Callable[[Scope], None] | None]  # a test, and what is done if it holds
 
@@ -67,10 +65,12 @@ class _OpenLoop(NamedTuple):
 class Executor:
     """Runs one case of one action."""
 
-    def __init__(self, interpreter: Interpreter, case: dict[int, int], may_split: bool) -> None:
+    def __init__(
+        self, interpreter: Interpreter, assigner: Assigner, rolled: dict[Node, Carriers] | None
+    ) -> None:
+        """`rolled` has the loops that are not unrolled. If it is None, `Roll` is never raised."""
         self._interpreter, self._context = interpreter, interpreter.context
-        self._case, self._may_split = case, may_split
-        self.assigner = Assigner(interpreter, case, may_split)
+        self._assigner, self._rolled = assigner, rolled
         self._loops: list[_OpenLoop] = []
 
     def when(self, node: Node, scope: Scope) -> None:
@@ -112,12 +112,10 @@ class Executor:
             case "loop", _:
                 self._for(node, scope)
             case "while", [test, body]:
-                try:
-                    with self._loop(scope, node.value) as inner:
-                        self._while(node, test, body, inner, None)
-                except limits.Exhausted as error:
-                    error.hint = _TOO_LONG
-                    raise
+                with self._loop(scope, node.value) as inner:
+                    self._while(node, test, body, inner, None)
+            case _ if not self._loops:
+                raise NoValue("a ground loop stops before a round that breaks")
             case _:
                 self._leave(self._context.assumed(self._loops[-1].depth), scope)
                 raise _Break
@@ -129,11 +127,11 @@ class Executor:
             for target, part in parts
         ]
         for (target, _), part in zip(parts, copied):
-            self.assigner.assign(target, part, scope, in_loop=bool(self._loops))
+            self._assigner.assign(target, part, scope, in_loop=bool(self._loops))
 
     def _fork(self, arms: Sequence[_Arm], scope: Scope, kept: frozenset[str]) -> None:
         """Runs the first arm whose test holds, and leaves the names in `kept` in the scope."""
-        context, assigner = self._context, self.assigner
+        context, assigner = self._context, self._assigner
         before, outcomes, has_left = assigner.writes, [], False
         with context.branch() as untaken:
             for test, body in arms:
@@ -165,11 +163,11 @@ class Executor:
         """Goes on from the first outcome whose test holds, or else from the last."""
         joined = outcomes.pop()
         if outcomes:
-            self.assigner.switch({})  # what an outcome did not write is read in the old state
+            self._assigner.switch({})  # what an outcome did not write is read in the old state
         for outcome in reversed(outcomes):
             joined = self._join(outcome, joined, kept)
-        if joined.writes is not self.assigner.writes:
-            self.assigner.switch(joined.writes)
+        if joined.writes is not self._assigner.writes:
+            self._assigner.switch(joined.writes)
         for name in kept if joined.scope is not scope else ():
             self._interpreter.set_local(scope, name, joined.scope[name])
 
@@ -197,7 +195,7 @@ class Executor:
             self._loops.append(_OpenLoop(running, len(context.branches), exits))
             try:
                 yield inner
-                exits.append(_Outcome(TRUE, self.assigner.writes, inner))
+                exits.append(_Outcome(TRUE, self._assigner.writes, inner))
             except _Break:
                 pass
             finally:
@@ -209,7 +207,7 @@ class Executor:
     def _leave(self, test: Expr, scope: Scope) -> None:
         """Notes a way out of the innermost loop, for where the test holds and no earlier one."""
         running, _, exits = self._loops[-1]
-        exits.append(_Outcome(test, dict(self.assigner.writes), dict(scope)))
+        exits.append(_Outcome(test, dict(self._assigner.writes), dict(scope)))
         running.tests[:] = expr.conjuncts(folded(and_((*running.tests, not_(test)))))
 
     def _has_ended(self) -> bool:
@@ -218,8 +216,11 @@ class Executor:
     def _for(self, node: Node, scope: Scope) -> None:
         interpreter, collection = self._interpreter, node.args[1]
         with located(collection):
-            found = entries(self._context, interpreter.value(collection, scope))
+            source = interpreter.value(collection, scope)
+            found = [] if self._rolls_over(node, source) else entries(self._context, source)
         with self._loop(scope, node.value) as inner:
+            if self._rolls_over(node, source):
+                self._roll(node, None, node.args[2], inner, source)
             if found and (only := _lone_if(node)) and all(there is TRUE for there, _ in found):
                 interpreter.bind(node.args[0], found[0][1], inner)
                 self._while(node, only.args[0], only.args[1], inner, len(found))
@@ -233,6 +234,13 @@ class Executor:
                 if self._has_ended():
                     raise _Break
 
+    def _rolls_over(self, loop: Node, source: Value) -> bool:
+        if self._rolled is None or not isinstance(source, VaryingRange):
+            return False
+        if loop not in self._rolled and source.last.hi - source.first.lo >= _LONGEST_RANGE:
+            raise Roll(loop)
+        return loop in self._rolled
+
     def _round(self, loop: Node, item: Value, scope: Scope) -> None:
         self._interpreter.bind(loop.args[0], item, scope)
         self.block(loop.args[2], scope)
@@ -240,47 +248,92 @@ class Executor:
     def _while(self, node: Node, test: Node, body: Node, scope: Scope, most: int | None) -> None:
         """Unrolls until the test must be false, or for `most` rounds.
 
-        A round is *open* if the loop may have ended before it. One that rules out more values of
-        some variable brings the end in sight, and so does not count against the limit on those.
+        A round is *open* if the loop may have ended before it. It is also *blind* unless it rules
+        out more values of some variable, which brings the end in sight.
         """
-        open_rounds = blind_rounds = 0
+        if self._rolled and node in self._rolled:
+            rounds_allowed = None if most is None else VaryingRange(TRUE, expr.const(most))
+            self._roll(node, test, body, scope, rounds_allowed)
+            return
+        running, _, exits = self._loops[-1]
+        blind_rounds = 0
         left: dict[Expr, int] = {}
         seen: tuple[Writes, Scope] | None = None
+        growth = Growth()
         for rounds in count() if most is None else range(most):
-            holds = folded(self._interpreter.test(test, scope))
-            if holds is FALSE:
+            if not self._goes_on(self._interpreter.test(test, scope), scope):
                 return
-            if holds is not TRUE:
-                self._leave(not_(holds), scope)
-            if self._has_ended():
-                raise _Break
+            if exits and most is None:
+                before, left = left, values_left(running.tests, _MOST_FORESEEN)
+                blind_rounds += all(n >= before.get(index, 0) for index, n in left.items())
+            if exits and self._rolled is not None:
+                held = running.tests, self._assigner.writes.values(), map(scope.get, node.value)
+                if blind_rounds > _PATIENCE or growth.is_heavy(chain(*held)):
+                    raise Roll(node)
             if most is None:
-                if self._loops[-1].exits:
-                    before, left = left, values_left(self._loops[-1].running.tests, _MOST_FORESEEN)
-                    open_rounds += 1
-                    blind_rounds += all(n >= before.get(index, 0) for index, n in left.items())
-                now = self.assigner.writes, {k: v for k, v in scope.items() if k != VARYING}
+                now = self._assigner.writes, {k: v for k, v in scope.items() if k != VARYING}
                 is_endless = seen is not None and all(map(_is_unchanged, seen, now))
                 if is_endless or rounds >= limits.ROUNDS:
                     self._give_up(node, "the rounds of a `while` loop", limits.ROUNDS)
-                if open_rounds == _PATIENCE:
-                    self._try_cases()
                 if blind_rounds > limits.OPEN_ROUNDS:
-                    what = "the rounds of a `while` loop whose end cannot be foreseen"
+                    what = "the rounds of a `while` loop that has to be unrolled"
                     self._give_up(node, what, limits.OPEN_ROUNDS)
                 if rounds & rounds - 1 == 0:  # Brent's way of finding a cycle
                     seen = dict(now[0]), dict(now[1])
             self.block(body, scope)
 
-    def _try_cases(self) -> None:
-        """With the few variables that it reads known, a loop is seen to end or to go round."""
-        if self._context.choice:
-            raise TooGeneral
-        variables = self._interpreter.variables
-        read = sorted(expr.reads(*self._loops[-1].running.tests))
-        cases = prod(variables[i].hi - variables[i].lo + 1 for i in (*self._case, *read))
-        if self._may_split and read and cases <= _MOST_CASES:
-            raise Split(read)
+    def _goes_on(self, test: Expr, scope: Scope) -> bool:
+        """Leaves the loop where its test is false, and says whether it may be true."""
+        if (holds := folded(test)) is not FALSE and holds is not TRUE:
+            self._leave(not_(holds), scope)
+        if holds is not FALSE and self._has_ended():
+            raise _Break
+        return holds is not FALSE
+
+    def _roll(
+        self, node: Node, test: Node | None, body: Node, scope: Scope, span: VaryingRange | None
+    ) -> None:
+        """Runs a `while`, or a `for` over the span, as a ground loop and then its last round."""
+        interpreter, context = self._interpreter, self._context
+        names, most, stops_within = sorted(node.value), limits.ROUNDS, True
+
+        def holds(inner: Scope) -> Expr:
+            counter = as_expr(context, inner[_COUNTER]) if span else FALSE
+            is_due = expr.le(expr.sub(counter, span.last), 0) if span else TRUE
+            with context.branch(is_due):
+                return and_((is_due, interpreter.test(test, inner))) if test else is_due
+            return FALSE
+
+        def one_round(inner: Scope) -> None:
+            if span:
+                interpreter.bind(node.args[0], counter := inner[_COUNTER], inner)
+                interpreter.set_local(inner, _COUNTER, combine(context, "+", counter, 1, node))
+            self.block(body, inner)
+
+        def whole_round(inner: Scope) -> None:
+            nonlocal stops_within
+            outer, self._loops, stops_within = self._loops, [], True
+            try:
+                context.need(folded(holds(inner)))
+                of_the_test = len(context.needs), len(context.faults)
+                one_round(inner)
+                stops_within = of_the_test != (len(context.needs), len(context.faults))
+            finally:
+                self._loops = outer
+
+        if span:
+            names.append(_COUNTER)
+            interpreter.set_local(scope, _COUNTER, settled(span.first))
+            most = max(most, span.last.hi) if test else most
+        assert self._rolled
+        Roller(interpreter, self._assigner, scope, self._rolled[node]).run(
+            node, names, whole_round, most
+        )
+        if self._goes_on(holds(scope), scope):
+            if stops_within:
+                one_round(scope)
+            kind = "a loop over a range that varies" if span else "a `while` loop"
+            self._give_up(node, f"the rounds of {kind}", limits.ROUNDS)
 
     def _give_up(self, node: Node, what: str, limit: int) -> None:
         """A search that gets this far stops with an error."""
@@ -289,9 +342,6 @@ class Executor:
 
 
 def _is_unchanged(old: dict[Value, Value], new: dict[Value, Value]) -> bool:
-    def is_same(a: Value, b: Value) -> bool:
-        return a is b or (is_constant(a) and is_constant(b) and fingerprint(a) == fingerprint(b))
-
     return old.keys() == new.keys() and all(is_same(old[k], new[k]) for k in old)
 
 

@@ -23,6 +23,7 @@ from logic_puzzles.language.ground.kinds import (
     FlagSet,
     ListOrSet,
     Runs,
+    Shuffled,
     Value,
     are_keys,
     as_list,
@@ -284,7 +285,7 @@ def _select_flags(context: Context, index: Expr, sets: Sequence[FlagSet | Set]) 
     for item in dict.fromkeys(chain.from_iterable(rows)):
         context.tick()
         members[item] = _select_flag(index, [row.get(item, FALSE) for row in rows])
-    if all(map(has_fixed_order, sets)) and all(_is_subsequence(row, members) for row in rows):
+    if all(map(has_fixed_order, sets)) and all(is_subsequence(row, members) for row in rows):
         return flag_set(members)
     return flag_set(members, lambda: _interleaved(context, index, sets))
 
@@ -295,7 +296,7 @@ def _select_flag(index: Expr, flags: Sequence[Expr]) -> Expr:
     return expr.element(index, flags, index.lo)
 
 
-def _is_subsequence(part: Iterable[Value], whole: Iterable[Value]) -> bool:
+def is_subsequence(part: Iterable[Value], whole: Iterable[Value]) -> bool:
     rest = iter(whole)
     return all(item in rest for item in part)
 
@@ -458,7 +459,7 @@ def unordered(context: Context, value: Value) -> Entries:
     """The entries in any order, which for a set is quicker."""
     if isinstance(value, FlagSet):
         return [(present, item) for item, present in value.members.items() if present is not FALSE]
-    return entries(context, value)
+    return value.found if isinstance(value, Shuffled) else entries(context, value)
 
 
 def items(context: Context, value: Value) -> list[Value]:

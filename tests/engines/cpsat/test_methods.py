@@ -92,7 +92,7 @@ def test_even_jugs_measure_only_even_amounts():
 
 def test_induction_excludes_just_what_cannot_be_had():
     def excludes(puzzle, most):
-        search = InvariantSearch(run := Run(puzzle, Options()), lambda: most)
+        search = InvariantSearch(run := Run(puzzle, Options()), puzzle, lambda: most)
         return Scheduler(run, [Contender(search.prove(), ready=search.has_hope)]).finish()
 
     assert excludes(lp.parse(JUGS), None)

@@ -10,14 +10,13 @@ from typing import NamedTuple, TypeVar
 
 from logic_puzzles.core import expr
 from logic_puzzles.core.budget import Budget
-from logic_puzzles.core.expr import FALSE, Expr, Op
+from logic_puzzles.core.expr import FALSE, Expr, Op, literals
 from logic_puzzles.core.puzzle import Move, Puzzle, State
 from logic_puzzles.engines.search.derived.enumeration import can_enumerate, values_where
 from logic_puzzles.engines.search.derived.faults import without_limits
 from logic_puzzles.engines.search.derived.invariants import Invariant, MutualExclusion, Pointer
 from logic_puzzles.engines.search.derived.mutexes import with_moves_split
 from logic_puzzles.engines.search.derived.prover import Prover, Scope, Transition
-from logic_puzzles.engines.search.translation import literals
 
 _MOST_VALUES = 400  # of a variable that has a feature for each, or that a move is split on
 _MOST_FEATURES = 1000  # past which a value that is only ever copied gets none

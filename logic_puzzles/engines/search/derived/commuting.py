@@ -20,7 +20,7 @@ from typing import NamedTuple
 from logic_puzzles.core import expr
 from logic_puzzles.core.budget import Budget
 from logic_puzzles.core.evaluator import Reading
-from logic_puzzles.core.expr import TRUE, Expr, Op
+from logic_puzzles.core.expr import TRUE, Expr, Op, literals
 from logic_puzzles.core.puzzle import Answer, Move, Puzzle
 from logic_puzzles.core.run import Run
 from logic_puzzles.core.scheduler import Task
@@ -29,7 +29,6 @@ from logic_puzzles.engines.search.derived.enumeration import can_enumerate, valu
 from logic_puzzles.engines.search.derived.modular import RowSpace
 from logic_puzzles.engines.search.derived.prover import Prover
 from logic_puzzles.engines.search.portfolio import Portfolio
-from logic_puzzles.engines.search.translation import literals
 from logic_puzzles.jit import I64, MORE, Machine, Struct
 
 _MOST_MODULUS = 1000

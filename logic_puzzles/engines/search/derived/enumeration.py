@@ -36,11 +36,11 @@ def values_where(root: Expr, condition: Expr, variables: Sequence[Expr], budget:
         columns[x], run = cycle * (rows // len(cycle)), len(cycle)
     for x in expr.walk((root, condition), columns):
         budget.check()
-        columns[x] = _column(x, [columns[a] for a in x.args], rows)
+        columns[x] = _column(x, [columns[a] for a in x.args], rows, budget)
     return list(compress(columns[root], columns[condition]))
 
 
-def _column(x: Expr, args: list[Column], rows: int) -> Column:
+def _column(x: Expr, args: list[Column], rows: int, budget: Budget) -> Column:
     match x.op:
         case Op.CONST:
             return [x.data] * rows
@@ -78,6 +78,10 @@ def _column(x: Expr, args: list[Column], rows: int) -> Column:
         case Op.DISTINCT:
             return [len(set(row)) == len(row) for row in zip(*args)]
         case Op.CALL:
-            return list(map(x.data.value, zip(*args)))
+            values = []
+            for operands in zip(*args):
+                budget.check()  # one value of a loop may take long
+                values.append(x.data.value(operands))
+            return values
         case _:
             assert_never(x.op)

@@ -11,10 +11,10 @@ One that visits states which the start may not reach, as `two_way` does, allows 
 """
 
 from logic_puzzles.core import expr
-from logic_puzzles.core.expr import Expr
+from logic_puzzles.core.expr import Expr, literals
 from logic_puzzles.core.puzzle import INT_LIMIT, Puzzle
 from logic_puzzles.core.schemas import lifted
-from logic_puzzles.engines.search.translation import literals, setting
+from logic_puzzles.engines.search.translation import setting
 
 
 def distorting_faults(puzzle: Puzzle) -> list[Expr]:

@@ -4,9 +4,8 @@ It is 0 just in the goal states. It may overestimate, so it guides a search but 
 """
 
 from logic_puzzles.core import expr
-from logic_puzzles.core.expr import FALSE, TRUE, Expr, Op
+from logic_puzzles.core.expr import FALSE, TRUE, Expr, Op, literals
 from logic_puzzles.core.puzzle import Puzzle
-from logic_puzzles.engines.search.translation import literals
 
 
 def goal_count(puzzle: Puzzle, most: int) -> Expr:

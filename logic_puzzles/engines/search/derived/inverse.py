@@ -15,12 +15,12 @@ from functools import lru_cache
 from logic_puzzles.core import expr
 from logic_puzzles.core.budget import Budget
 from logic_puzzles.core.errors import Unsupported
-from logic_puzzles.core.expr import FALSE, TRUE, Expr, Op, Substitution
+from logic_puzzles.core.expr import FALSE, TRUE, Expr, Op, Substitution, literals
 from logic_puzzles.core.puzzle import Move, Puzzle
 from logic_puzzles.engines.search.derived.enumeration import can_enumerate, values_where
 from logic_puzzles.engines.search.derived.mutexes import Rewriting, cases_of
 from logic_puzzles.engines.search.derived.prover import Prover, Scope
-from logic_puzzles.engines.search.translation import literals, setting
+from logic_puzzles.engines.search.translation import setting
 
 _MOST_CASES = 128  # of one move
 _MOST_MOVES = 20_000

@@ -13,11 +13,10 @@ from typing import NamedTuple
 
 from logic_puzzles.core import expr, graphs
 from logic_puzzles.core.budget import Budget
-from logic_puzzles.core.expr import Expr, Op
+from logic_puzzles.core.expr import Expr, Op, literals
 from logic_puzzles.core.puzzle import Fault, Move, Puzzle
 from logic_puzzles.core.schemas import has_schemas, lifted
 from logic_puzzles.engines.search.derived.faults import distorting_faults
-from logic_puzzles.engines.search.translation import literals
 
 _GROWING = (graphs.Subgraph, graphs.InRegion, graphs.RegionSize)  # with each of their operands
 

@@ -20,12 +20,12 @@ from itertools import islice
 from logic_puzzles.core import expr
 from logic_puzzles.core.budget import Budget
 from logic_puzzles.core.errors import Unsupported
-from logic_puzzles.core.expr import FALSE, TRUE, Expr, Op, Substitution
+from logic_puzzles.core.expr import FALSE, TRUE, Expr, Op, Substitution, literals
 from logic_puzzles.core.options import Options
 from logic_puzzles.core.puzzle import ARITHMETIC_LIMIT, Move, Puzzle
 from logic_puzzles.core.run import Run
 from logic_puzzles.engines.search.derived.enumeration import can_enumerate, values_where
-from logic_puzzles.engines.search.translation import literals, setting
+from logic_puzzles.engines.search.translation import setting
 
 _MOST_CASES = 64  # values of a variable to split on
 _DEEPEST = 4  # levels of claims that are replaced by several simpler ones

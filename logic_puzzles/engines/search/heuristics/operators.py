@@ -17,12 +17,11 @@ from logic_puzzles.core import expr
 from logic_puzzles.core.budget import Budget
 from logic_puzzles.core.coroutines import as_task
 from logic_puzzles.core.evaluator import Reading
-from logic_puzzles.core.expr import FALSE, TRUE, Expr, Op, Substitution
+from logic_puzzles.core.expr import FALSE, TRUE, Expr, Op, Substitution, literals
 from logic_puzzles.core.puzzle import Move, Puzzle
 from logic_puzzles.core.scheduler import Task
 from logic_puzzles.engines.search.derived.mutexes import Rewriting
 from logic_puzzles.engines.search.derived.prover import Prover
-from logic_puzzles.engines.search.translation import literals
 
 MOST_VALUES = 1024  # of a variable that is followed
 MOST_OPERATORS = 6000
