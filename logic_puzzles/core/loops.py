@@ -1,7 +1,8 @@
 """Loops that stay loops in the ground form, because unrolling them would not pay.
 
-A `Loop` is like a small puzzle with one move, which is made for as long as its guard holds. It has
-variables of its own, numbered from 0, and reads nothing else. Its operands are their first values.
+A `WhileLoop` is like a small puzzle with one move, which is made for as long as its guard holds.
+It has variables of its own, numbered from 0, and reads nothing else. Its operands are their first
+values.
 """
 
 from __future__ import annotations
@@ -32,7 +33,7 @@ class Bounds(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Loop(Structure):
+class WhileLoop(Structure):
     """Its value is the tuple of its variables' values once it has stopped.
 
     It stops where the guard is false, or else after `most` rounds. The effects are all read in the
@@ -68,7 +69,7 @@ class Loop(Structure):
 
 @dataclass(frozen=True)
 class LastValue(Operation):
-    """What a variable of its one operand, a `Loop`, holds in the end."""
+    """What a variable of its one operand, a `WhileLoop`, holds in the end."""
 
     number: int
 
@@ -122,7 +123,7 @@ def repeat(
     for x in expr.walk(roots, own):
         own[x] = expr.rebuild(x, [own[a] for a in x.args])
     effects = tuple((numbers[x], own[new]) for x, new in changed.items())
-    loop = Loop(tuple(Bounds(x.lo, x.hi) for x in held), own[guard], effects, most)
+    loop = WhileLoop(tuple(Bounds(x.lo, x.hi) for x in held), own[guard], effects, most)
     called = loop(*(first.get(x, x) for x in held))
     return {**first, **{x: LastValue(number)(called) for x, number in numbers.items()}}
 

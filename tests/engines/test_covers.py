@@ -46,8 +46,8 @@ def test_listings_match_brute_force(options):
         (CPSAT, "cpsat.terms:Terms.confine", "if lo == hi else", "if lo == 1 else"),
         (CONSTRAINT, "constraint.propagators:ExactlyOnePropagator.narrow", "!= 1", "> 2"),
         (CONSTRAINT, "constraint.propagators:_consequences", "is Op.AND", "is Op.OR"),
-        (CONSTRAINT, "constraint.network:Network.prepare", "(other,)", "(value,)"),
-        (CONSTRAINT, "constraint.network:Network.__call__", "== 1", "<= 2"),
+        (CONSTRAINT, "constraint.network:Fixpoint.prepare", "(other,)", "(value,)"),
+        (CONSTRAINT, "constraint.network:Fixpoint.__call__", "== 1", "<= 2"),
     ],
 )
 def test_a_planted_fault_is_found(options, where, right, wrong):

@@ -209,7 +209,7 @@ def test_each_case_agrees_with_its_text(text, lowered):
         ("language.ground.carriers:SetCarrier.read", "if self.is_ordered", "if True"),
         ("language.ground.possible:narrowed", "in codes:", "in codes[:-1]:"),
         ("language.ground.comparison:_cell_in", "expr.within(*axis)", "TRUE"),
-        ("core.loops:Loop.value", "if state == marked", "if state[1] == marked[1]"),
+        ("core.loops:WhileLoop.value", "if state == marked", "if state[1] == marked[1]"),
         ("engines.search.rounds:last_value", "field.lo", "1"),
     ],
 )

@@ -13,7 +13,7 @@ from unittest.mock import patch
 import logic_puzzles as lp
 from logic_puzzles.core.evaluator import Evaluator
 from logic_puzzles.core.expr import walk
-from logic_puzzles.core.loops import Loop
+from logic_puzzles.core.loops import WhileLoop
 from logic_puzzles.core.values import plain
 from logic_puzzles.language import limits
 from logic_puzzles.language.ground import assignment, domains, joins, schemas, statements
@@ -108,7 +108,7 @@ def compare(text, engines=("backtracking",), lowered=_SOMETIMES, **options):
 
 
 def loops_in(puzzle):
-    return {x.data for x in walk(puzzle.expressions()) if isinstance(x.data, Loop)}
+    return {x.data for x in walk(puzzle.expressions()) if isinstance(x.data, WhileLoop)}
 
 
 def _with_moves(phraser, random):

@@ -14,14 +14,14 @@ from typing import Any
 from constraint import Constraint
 
 from logic_puzzles.engines.constraint.effort import Effort
-from logic_puzzles.engines.constraint.propagators import Propagator
+from logic_puzzles.engines.constraint.propagators import DomainFilter
 
 
-class Network(Constraint):  # type: ignore[misc]
-    def __init__(self, effort: Effort, propagators: Sequence[Propagator]) -> None:
+class Fixpoint(Constraint):  # type: ignore[misc]
+    def __init__(self, effort: Effort, propagators: Sequence[DomainFilter]) -> None:
         self._effort = effort
         self._propagators = propagators
-        self._watchers: defaultdict[int, list[Propagator]] = defaultdict(list)
+        self._watchers: defaultdict[int, list[DomainFilter]] = defaultdict(list)
         for propagator in propagators:
             for i in propagator.variables:
                 self._watchers[i].append(propagator)
@@ -64,13 +64,13 @@ class Network(Constraint):  # type: ignore[misc]
         return True
 
     def _propagate(
-        self, current: dict[int, Sequence[int]], first: Iterable[Propagator]
+        self, current: dict[int, Sequence[int]], first: Iterable[DomainFilter]
     ) -> set[int] | None:
         """Narrows the domains, and returns the variables of those, or None at a dead end."""
-        queue: list[tuple[int, int, Propagator]] = []
-        waiting, narrowed, clock = set[Propagator](), set[int](), count()
+        queue: list[tuple[int, int, DomainFilter]] = []
+        waiting, narrowed, clock = set[DomainFilter](), set[int](), count()
 
-        def wake(propagators: Iterable[Propagator]) -> None:
+        def wake(propagators: Iterable[DomainFilter]) -> None:
             for woken in propagators:
                 if woken not in waiting:
                     waiting.add(woken)

@@ -20,13 +20,13 @@ from logic_puzzles.core.operation import calls_in
 from logic_puzzles.core.puzzle import Answer
 from logic_puzzles.core.run import Run
 from logic_puzzles.engines.constraint.effort import Effort
-from logic_puzzles.engines.constraint.network import Network, Padding
+from logic_puzzles.engines.constraint.network import Fixpoint, Padding
 from logic_puzzles.engines.constraint.propagators import (
     AllDifferentPropagator,
+    DomainFilter,
     ExactlyOnePropagator,
     Images,
     NoveltyPropagator,
-    Propagator,
     ResidualPropagator,
     SumPropagator,
     TablePropagator,
@@ -86,7 +86,7 @@ class AssignmentProblem:
         ]
         shown, size = self._puzzle.shown, len(self._puzzle.variables)
         novelty = NoveltyPropagator(range(size), shown)
-        network = Network(self.effort, [*propagators, *[novelty] * self._has_helpers])
+        network = Fixpoint(self.effort, [*propagators, *[novelty] * self._has_helpers])
         current = dict(enumerate(domains))
         if not all(domains) or not network.prepare(current):
             return
@@ -124,7 +124,7 @@ class AssignmentProblem:
 
     def _propagators_of(
         self, conditions: Sequence[Expr], domains: list[Sequence[int]]
-    ) -> list[Propagator]:
+    ) -> list[DomainFilter]:
         """The `domains` get those of the dual variables. Calls go together, to share a graph."""
         with_calls = dict.fromkeys(x for x in conditions if calls_in([x]))
         found = [p for x in conditions if x not in with_calls for p in self._plain(x, domains)]
@@ -132,7 +132,7 @@ class AssignmentProblem:
             found.append(ResidualPropagator(self.effort, expr.and_(with_calls)))
         return found
 
-    def _plain(self, condition: Expr, domains: list[Sequence[int]]) -> Iterator[Propagator]:
+    def _plain(self, condition: Expr, domains: list[Sequence[int]]) -> Iterator[DomainFilter]:
         if condition.op is Op.DISTINCT:
             yield from self._different(condition.args, domains)
             return
@@ -146,7 +146,7 @@ class AssignmentProblem:
 
     def _different(
         self, items: Sequence[Expr], domains: list[Sequence[int]]
-    ) -> Iterator[Propagator]:
+    ) -> Iterator[DomainFilter]:
         parts = self._by_variable(items)
         if parts and len(parts) == len(items):
             yield AllDifferentPropagator(parts)
@@ -156,7 +156,7 @@ class AssignmentProblem:
             for x in expr.conjuncts(expr.distinct(pair)):
                 yield from self._plain(x, domains)
 
-    def _sum(self, condition: Expr, domains: list[Sequence[int]]) -> Propagator | None:
+    def _sum(self, condition: Expr, domains: list[Sequence[int]]) -> DomainFilter | None:
         if not (allowed := expr.as_range(condition)):
             return None
         (pairs, constant), (lo, hi) = expr.terms(allowed.operand), allowed.bounds

@@ -1,4 +1,4 @@
-"""Loop unwinding, as in bounded model checking of programs: so many copies of a loop's round.
+"""WhileLoop unwinding, as in bounded model checking of programs: so many copies of a loop's round.
 
 A ground loop is always followed by a fault for the case that it has not ended. That serves as the
 *unwinding assertion*: the unwound puzzle is the real one wherever it has no fault. Where it has one
@@ -11,7 +11,7 @@ from typing import Any
 from logic_puzzles.core import expr
 from logic_puzzles.core.budget import Budget
 from logic_puzzles.core.expr import Expr, Substitution
-from logic_puzzles.core.loops import LastValue, Loop, kept_within
+from logic_puzzles.core.loops import LastValue, WhileLoop, kept_within
 from logic_puzzles.core.puzzle import Move, Puzzle
 
 
@@ -21,7 +21,7 @@ class TooFewRounds(Exception):
 
 def unwound(puzzle: Puzzle, rounds: int, budget: Budget) -> Puzzle:
     """The puzzle itself if it has no loops."""
-    if not any(isinstance(x.data, Loop) for x in expr.walk(puzzle.expressions())):
+    if not any(isinstance(x.data, WhileLoop) for x in expr.walk(puzzle.expressions())):
         return puzzle
     return replace(puzzle, moves=tuple(map(_Unwinder(rounds, budget).move, puzzle.moves)))
 
@@ -43,7 +43,7 @@ class _Unwinder:
         for x in expr.walk([root], done):
             self._budget.check()
             args = [done[a] for a in x.args]
-            if isinstance(x.data, Loop):
+            if isinstance(x.data, WhileLoop):
                 done[x] = self._last(x.data, args)
             elif isinstance(x.data, LastValue):
                 done[x] = args[0][x.data.number]
@@ -52,7 +52,7 @@ class _Unwinder:
         result: Expr = done[root]
         return result
 
-    def _last(self, loop: Loop, state: list[Expr]) -> list[Expr]:
+    def _last(self, loop: WhileLoop, state: list[Expr]) -> list[Expr]:
         for _ in range(min(self._rounds, loop.most)):
             put = Substitution(dict(enumerate(state)))
             if (goes_on := self._rewritten(put(loop.guard))) is expr.FALSE:

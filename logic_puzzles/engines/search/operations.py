@@ -14,7 +14,7 @@ from logic_puzzles.core.decomposition import Decomposer
 from logic_puzzles.core.evaluator import Reading
 from logic_puzzles.core.expr import Expr, Op
 from logic_puzzles.core.graphs import InRegion
-from logic_puzzles.core.loops import LastValue, Loop
+from logic_puzzles.core.loops import LastValue, WhileLoop
 from logic_puzzles.engines.search import flood_fill, rounds
 from logic_puzzles.engines.search.writers import Value
 
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 FORMS: dict[type, Callable[[Translator, Expr], Any]] = {
     **flood_fill.FORMS,
-    Loop: rounds.run,
+    WhileLoop: rounds.run,
     LastValue: rounds.last_value,
 }
 

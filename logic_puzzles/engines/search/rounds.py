@@ -1,4 +1,4 @@
-"""The code for a ground `Loop`: one function that makes a round, on a packed state of its own.
+"""The code for a ground `WhileLoop`: one function that makes a round, on a packed state of its own.
 
 Every move that has the loop calls that same function.
 """
@@ -9,7 +9,7 @@ from functools import lru_cache, partial
 
 from logic_puzzles.core.budget import Budget
 from logic_puzzles.core.expr import Expr, literals
-from logic_puzzles.core.loops import Loop
+from logic_puzzles.core.loops import WhileLoop
 from logic_puzzles.engines.search.packing import Packing
 from logic_puzzles.engines.search.translation import Translator
 from logic_puzzles.engines.search.writers import Value, Words, Writer
@@ -34,7 +34,7 @@ def last_value(code: Translator, x: Expr) -> Value:
     return code.do("+", code.raw(field, code.structure(x.args[0])), field.lo)
 
 
-def _round(loop: Loop, packing: Packing, budget: Budget, writer: Writer) -> None:
+def _round(loop: WhileLoop, packing: Packing, budget: Budget, writer: Writer) -> None:
     """Makes a round on the state at `a[0]`, and counts the words that it has changed."""
     code = Translator(writer, packing, "a", writer.number(0), budget)
     with code.only_if(literals(loop.guard)):

@@ -1,4 +1,4 @@
-"""Keeps a loop of a move as a ground `Loop`, where unrolling it does not pay.
+"""Keeps a loop of a move as a ground `WhileLoop`, where unrolling it does not pay.
 
 A round is run once, on placeholders for everything that rounds change. That is tried again with
 wider `carriers` until they hold all that the round may leave. The ground loop makes only the rounds
@@ -56,7 +56,7 @@ class Growth:
         return len(self._seen) - self._at_first > max(_LIGHT_LOOP, _LIGHT_ROUND * rounds)
 
 
-class _Trial(NamedTuple):
+class _TrialRound(NamedTuple):
     places: dict[Key, list[Expr]]  # the placeholders of each carrier
     changed: dict[Key, Value]  # what the round leaves
     completes: Expr  # where it runs to its end
@@ -127,7 +127,7 @@ class Roller:
                 grown.append(key)
         return grown
 
-    def _try(self, names: Iterable[str], one_round: Callable[[Scope], None]) -> _Trial | None:
+    def _try(self, names: Iterable[str], one_round: Callable[[Scope], None]) -> _TrialRound | None:
         """None if no round can run to its end."""
         context, interpreter, assigner = self._context, self._interpreter, self._assigner
         places: dict[Key, list[Expr]] = {key: [] for key in self._carriers}
@@ -157,9 +157,9 @@ class Roller:
             for key, value in after.items()
             if not is_same(value, held[key] if key in held else self._before(key))
         }
-        return None if completes is FALSE else _Trial(places, changed, completes)
+        return None if completes is FALSE else _TrialRound(places, changed, completes)
 
-    def _finish(self, loop: Node, trial: _Trial, reached: Expr, most: int) -> None:
+    def _finish(self, loop: Node, trial: _TrialRound, reached: Expr, most: int) -> None:
         """A value that its carrier does not hold after all halts the loop, and is a fault."""
         context = self._context
         first = self._codes(trial, {key: self._before(key) for key in trial.places})
@@ -177,7 +177,7 @@ class Roller:
             ends[key] = self._carriers[key].read(context, partial(_next_code, codes))
         self._put(ends, self._scope)
 
-    def _codes(self, trial: _Trial, values: dict[Key, Value]) -> list[tuple[Expr, Expr]]:
+    def _codes(self, trial: _TrialRound, values: dict[Key, Value]) -> list[tuple[Expr, Expr]]:
         """Each placeholder with its number for these values."""
         return [
             pair
