@@ -87,9 +87,8 @@ def _around(scene: Scene, rows: range, columns: range) -> dict[Cell, str]:
         for line, words in clues.items():
             r, c = scene.fine((line, line))
             if side in ("left", "right") and r in rows and words:
-                found[r, columns.start - 2 if side == "left" else columns.stop + 1] = " ".join(
-                    words
-                )
+                column = columns.start - 2 if side == "left" else columns.stop + 1
+                found[r, column] = " ".join(words)
             elif side in ("top", "bottom") and c in columns:
                 first = rows.start - 1 - len(words) if side == "top" else rows.stop + 1
                 found |= {(at, c): text for at, text in enumerate(words, first)}
@@ -153,9 +152,7 @@ def with_route(scene: Scene, route: Sequence[Cell], width: int, head: str = "") 
     if not all(links.values()):
         end = {cell: str(step) for step, cell in enumerate(route)} | end
         links = {}
-    missing = [
-        cell for cell in route if cell not in scene.cells
-    ]  # a `draw` line may leave some out
+    missing = [p for p in route if p not in scene.cells]  # a `draw` line may leave some out
     written = [Piece(text, (cell,)) for cell, text in (dict.fromkeys(missing, "?") | end).items()]
     pieces = [piece for piece in scene.pieces if end.keys().isdisjoint(piece.cells)]
     scene = scene._replace(pieces=pieces + written)

@@ -171,11 +171,8 @@ class Figure:
         outside = {p: text for p, text in clues.items() if p not in self._own}
         if not all(text.lstrip("-").isdigit() for text in outside.values()):
             scene = scene._replace(blocked=set(outside), looks={SHADE: Look("yellow", "disc")})
-        found = (
-            structure.partitions(self._puzzle, self.cell_of, self._are_numbers)
-            if self.cell_of
-            else ()
-        )
+        puzzle, cell_of = self._puzzle, self.cell_of
+        found = structure.partitions(puzzle, cell_of, self._are_numbers) if cell_of else ()
         for areas, totals in sorted(found, key=lambda partition: len(partition.totals)):
             if not scene.regions and len(areas) == len(set(self.cell_of.values())):
                 scene = scene._replace(regions=areas, notes=totals)
@@ -183,7 +180,7 @@ class Figure:
                 scene = scene._replace(cages=areas, notes={**scene.notes, **totals})
             if set(patches(areas)) == set(patches(clues)):  # they only name the areas
                 scene = scene._replace(clues={})
-        signs = structure.signs(self._puzzle, self.cell_of) if self._are_numbers else {}
+        signs = structure.signs(puzzle, cell_of) if self._are_numbers else {}
         return scene._replace(signs=signs)
 
     @cached_property

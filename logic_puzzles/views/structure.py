@@ -191,5 +191,5 @@ def _line_of(condition: Expr, cell_of: Mapping[int, Cell]) -> tuple[int, int] | 
 
 def _side(name: str, axis: int) -> str:
     """Clues stand before their row or column, unless their name says otherwise."""
-    is_after = re.search(_FAR_SIDES[axis], name, re.IGNORECASE)
+    is_after = re.search(f"(^|_)({_FAR_SIDES[axis]})", name, re.IGNORECASE)
     return (("left", "right"), ("top", "bottom"))[axis][bool(is_after)]

@@ -14,14 +14,14 @@ from typing import Any
 from constraint import Constraint
 
 from logic_puzzles.engines.constraint.effort import Effort
-from logic_puzzles.engines.constraint.propagators import DomainFilter
+from logic_puzzles.engines.constraint.propagators import CheckingPropagator
 
 
 class Fixpoint(Constraint):  # type: ignore[misc]
-    def __init__(self, effort: Effort, propagators: Sequence[DomainFilter]) -> None:
+    def __init__(self, effort: Effort, propagators: Sequence[CheckingPropagator]) -> None:
         self._effort = effort
         self._propagators = propagators
-        self._watchers: defaultdict[int, list[DomainFilter]] = defaultdict(list)
+        self._watchers: defaultdict[int, list[CheckingPropagator]] = defaultdict(list)
         for propagator in propagators:
             for i in propagator.variables:
                 self._watchers[i].append(propagator)
@@ -64,13 +64,13 @@ class Fixpoint(Constraint):  # type: ignore[misc]
         return True
 
     def _propagate(
-        self, current: dict[int, Sequence[int]], first: Iterable[DomainFilter]
+        self, current: dict[int, Sequence[int]], first: Iterable[CheckingPropagator]
     ) -> set[int] | None:
         """Narrows the domains, and returns the variables of those, or None at a dead end."""
-        queue: list[tuple[int, int, DomainFilter]] = []
-        waiting, narrowed, clock = set[DomainFilter](), set[int](), count()
+        queue: list[tuple[int, int, CheckingPropagator]] = []
+        waiting, narrowed, clock = set[CheckingPropagator](), set[int](), count()
 
-        def wake(propagators: Iterable[DomainFilter]) -> None:
+        def wake(propagators: Iterable[CheckingPropagator]) -> None:
             for woken in propagators:
                 if woken not in waiting:
                     waiting.add(woken)

@@ -18,7 +18,7 @@ Kept = Sequence[tuple[int, Container[int]]] | None  # those worth keeping; None 
 _REBUILDING = 4  # the effort for each node of an expression
 
 
-class DomainFilter(ABC):
+class CheckingPropagator(ABC):
     IS_IDEMPOTENT = False  # whether a second run can never find more than the first
 
     def __init__(self, variables: Sequence[int]) -> None:
@@ -30,7 +30,7 @@ class DomainFilter(ABC):
         """The values to keep. The verdict must be exact once each variable has one value left."""
 
 
-class AllDifferentPropagator(DomainFilter):
+class AllDifferentPropagator(CheckingPropagator):
     """All-different over functions of one variable each. It removes the values that are taken."""
 
     def __init__(self, items: Mapping[int, Images]) -> None:
@@ -48,7 +48,7 @@ class AllDifferentPropagator(DomainFilter):
         ]
 
 
-class SumPropagator(DomainFilter):
+class SumPropagator(CheckingPropagator):
     """Bounds consistency for `lo <= sum <= hi`, where each term is a function of one variable."""
 
     def __init__(self, items: Mapping[int, Images], lo: int, hi: int) -> None:
@@ -69,7 +69,7 @@ class SumPropagator(DomainFilter):
         return kept
 
 
-class ExactlyOnePropagator(DomainFilter):
+class ExactlyOnePropagator(CheckingPropagator):
     """Exactly one of the options, each a variable and a value, is taken, as in an exact cover.
 
     The `dual` variable is the number of that option. By deciding it, the library can branch on a
@@ -108,7 +108,7 @@ class ExactlyOnePropagator(DomainFilter):
         ]
 
 
-class TablePropagator(DomainFilter):
+class TablePropagator(CheckingPropagator):
     """Domain consistency for a table of allowed rows. A set of rows is the bits of an integer."""
 
     IS_IDEMPOTENT = True
@@ -133,7 +133,7 @@ class TablePropagator(DomainFilter):
         ]
 
 
-class NoveltyPropagator(DomainFilter):
+class NoveltyPropagator(CheckingPropagator):
     """Blocking clauses: fails once the `shown` variables have values that are in `seen`."""
 
     def __init__(self, variables: Sequence[int], shown: Sequence[int]) -> None:
@@ -146,7 +146,7 @@ class NoveltyPropagator(DomainFilter):
         return None if values in self.seen else []
 
 
-class ResidualPropagator(DomainFilter):
+class ResidualPropagator(CheckingPropagator):
     """Partial evaluation of any condition: the known values are put in, and constants are folded.
 
     An operation's bounds can then make it false long before all its operands are known. What is

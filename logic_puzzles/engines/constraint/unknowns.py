@@ -23,7 +23,7 @@ from logic_puzzles.engines.constraint.effort import Effort
 from logic_puzzles.engines.constraint.network import Fixpoint, Padding
 from logic_puzzles.engines.constraint.propagators import (
     AllDifferentPropagator,
-    DomainFilter,
+    CheckingPropagator,
     ExactlyOnePropagator,
     Images,
     NoveltyPropagator,
@@ -124,7 +124,7 @@ class AssignmentProblem:
 
     def _propagators_of(
         self, conditions: Sequence[Expr], domains: list[Sequence[int]]
-    ) -> list[DomainFilter]:
+    ) -> list[CheckingPropagator]:
         """The `domains` get those of the dual variables. Calls go together, to share a graph."""
         with_calls = dict.fromkeys(x for x in conditions if calls_in([x]))
         found = [p for x in conditions if x not in with_calls for p in self._plain(x, domains)]
@@ -132,7 +132,7 @@ class AssignmentProblem:
             found.append(ResidualPropagator(self.effort, expr.and_(with_calls)))
         return found
 
-    def _plain(self, condition: Expr, domains: list[Sequence[int]]) -> Iterator[DomainFilter]:
+    def _plain(self, condition: Expr, domains: list[Sequence[int]]) -> Iterator[CheckingPropagator]:
         if condition.op is Op.DISTINCT:
             yield from self._different(condition.args, domains)
             return
@@ -146,7 +146,7 @@ class AssignmentProblem:
 
     def _different(
         self, items: Sequence[Expr], domains: list[Sequence[int]]
-    ) -> Iterator[DomainFilter]:
+    ) -> Iterator[CheckingPropagator]:
         parts = self._by_variable(items)
         if parts and len(parts) == len(items):
             yield AllDifferentPropagator(parts)
@@ -156,7 +156,7 @@ class AssignmentProblem:
             for x in expr.conjuncts(expr.distinct(pair)):
                 yield from self._plain(x, domains)
 
-    def _sum(self, condition: Expr, domains: list[Sequence[int]]) -> DomainFilter | None:
+    def _sum(self, condition: Expr, domains: list[Sequence[int]]) -> CheckingPropagator | None:
         if not (allowed := expr.as_range(condition)):
             return None
         (pairs, constant), (lo, hi) = expr.terms(allowed.operand), allowed.bounds

@@ -99,9 +99,8 @@ class Shelves:
             sizes.append((max(width, min(span(name.strip(), 13) + 4, 200)) + gap, height))
         total, tallest = sum(width for width, _ in sizes), max(height for _, height in sizes)
         widest = max(_SHELF, 1.5 * (total * tallest) ** 0.5)
-        is_table = (
-            len(sizes) <= 24 and not "".join(self._first.groups).strip()
-        )  # of nameless towers
+        are_nameless = not "".join(self._first.groups).strip()  # as towers on a table are
+        is_table = are_nameless and len(sizes) <= 24
         is_few = self.has_ferry or is_table or (len(sizes) <= 6 and total < 1.4 * _SHELF)
         share = total if is_few else total / ceil(total / widest)
         shelves: list[list[tuple[float, float]]] = [[]]
