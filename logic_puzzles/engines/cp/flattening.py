@@ -28,6 +28,7 @@ from logic_puzzles.engines.cp.store import (
     FIX_EVENT,
     OffsetViews,
 )
+from logic_puzzles.engines.cp.truth_tables import TruthTables
 
 if TYPE_CHECKING:
     from logic_puzzles.engines.cp.graph_flattening import GraphFlattener
@@ -48,6 +49,7 @@ class Flattener:
         self.variables: dict[Expr, int] = {}
         self.permuted: list[int] = []  # those in a `distinct` with one value to spare at most
         self._literals: dict[Expr, Literal] = {}
+        self._truth_tables = TruthTables()
         self._undefined: list[Expr] = []
         self._disequalities: list[tuple[Expr, Expr]] = []
 
@@ -101,6 +103,10 @@ class Flattener:
                 wanted.append((x.args[0], not truth))
             elif x.op is (Op.AND if truth else Op.OR):
                 wanted += [(operand, truth) for operand in x.args]
+            elif table := self._truth_tables.clauses(x, truth):
+                variables = [*map(self.variable, table[0])]
+                for clause in table[1]:
+                    self.builder.clause(zip(variables, clause))
             elif x.op is Op.AND or x.op is Op.OR:
                 literals = map(self.literal, x.args)
                 self.builder.clause(literals if truth else map(negated, literals))
@@ -243,6 +249,10 @@ class Flattener:
             self.builder.post(EqualArgs, DOMAIN_EVENT, watched, (*truth, x, y, offset))
 
     def all_different(self, items: Sequence[Expr]) -> None:
+        """The negations differ just as well, and they may be cores, which need no new variables."""
+        factors = [1 if x.op is Op.VAR else self.forms[x].factor for x in items]
+        if factors.count(-1) > factors.count(1):
+            items = [*map(expr.neg, items)]
         first = min([x.lo for x in items])
         views = self.views(items, first)
         watched = views[:: OffsetViews.SIZE]
