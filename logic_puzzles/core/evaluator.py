@@ -39,15 +39,15 @@ def _meaning(op: Op) -> Callable[[Expr, list[int]], int]:
         case Op.MAX:
             return lambda _, v: max(v)
         case Op.EQ:
-            return lambda x, v: int(v[0] == x.data)
+            return lambda x, v: 1 if v[0] == x.data else 0
         case Op.LE:
-            return lambda x, v: int(v[0] <= x.data)
+            return lambda x, v: 1 if v[0] <= x.data else 0
         case Op.NOT:
             return lambda _, v: 1 - v[0]
         case Op.AND:
-            return lambda _, v: int(all(v))
+            return lambda _, v: 1 if all(v) else 0
         case Op.OR:
-            return lambda _, v: int(any(v))
+            return lambda _, v: 1 if any(v) else 0
         case Op.IF:
             return lambda _, v: v[1] if v[0] else v[2]
         case Op.TABLE:
@@ -85,10 +85,15 @@ class Reading:
         for x in self._orders[root]:
             if x in values:
                 continue
-            if x.op is _VAR:
+            args = x.args
+            if len(args) == 1:  # short lists are quickest to make by hand
+                values[x] = MEANING[x.op](x, [values[args[0]]])
+            elif len(args) == 2:
+                values[x] = MEANING[x.op](x, [values[args[0]], values[args[1]]])
+            elif x.op is _VAR:
                 values[x] = self._state[x.data]
             else:
-                values[x] = MEANING[x.op](x, [*map(values.__getitem__, x.args)])
+                values[x] = MEANING[x.op](x, [*map(values.__getitem__, args)])
         return values[root]
 
     def known(self, part: Expr) -> int:

@@ -112,11 +112,17 @@ class Table(dict[Cell, Token]):
         return json.dumps(self.rows, ensure_ascii=False)
 
 
+_WHOLE_KEYS = int, str, Symbol, Set
+
+
 def is_key(value: Any) -> bool:
     """Whether it is a constant that can be in a set, a dict's key or a variable's value."""
-    if isinstance(value, tuple):
-        return all(map(is_key, value))
-    return isinstance(value, int | str | Symbol | Set)
+    if not isinstance(value, tuple):
+        return isinstance(value, _WHOLE_KEYS)
+    for part in value:  # a plain loop is the quickest for a cell
+        if type(part) is not int and not is_key(part):
+            return False
+    return True
 
 
 def literal(value: Any) -> str:

@@ -99,7 +99,7 @@ def ray(meter: Meter, cell: Value, step: Value, among: Value) -> list[Point]:
     if len(as_cell(cell)) != len(as_cell(step)) or not any(step):
         raise WrongKind(f"{show(step)} is no step away from {show(cell)}")
     found = []
-    while (cell := tuple(map(add, cell, step))) in members:
+    while (cell := _moved(cell, step)) in members:
         found.append(cell)
     meter.room(len(found))
     return found
@@ -116,11 +116,15 @@ def placements(meter: Meter, shape: Value, among: Value) -> list[Set]:
     for offsets in dict.fromkeys(_orientations(own)):
         for anchor in anchors:
             meter.tick()
-            covered = [tuple(map(add, anchor, offset)) for offset in offsets]
+            covered = [_moved(anchor, offset) for offset in offsets]
             if all(cell in members for cell in covered):
                 meter.room(len(covered))
                 found.append(Set(covered))
     return meter.weigh(found)
+
+
+def _moved(cell: Point, step: Point) -> Point:
+    return (cell[0] + step[0], cell[1] + step[1]) if len(cell) == 2 else tuple(map(add, cell, step))
 
 
 def _orientations(shape: list[Point]) -> Iterator[tuple[Point, ...]]:
@@ -145,8 +149,8 @@ def beside(cell: Point) -> list[Point]:
 
 
 def as_cell(value: Value) -> Point:
-    match value:
-        case tuple((int(), int()) | (int(), int(), int())):
+    if isinstance(value, tuple) and 2 <= len(value) <= 3:
+        if isinstance(value[0], int) and isinstance(value[1], int) and isinstance(value[-1], int):
             return value
     raise WrongKind(f"a cell should stand here, not {kind(value)}", hint="write `(row, column)`")
 

@@ -56,7 +56,10 @@ def leaves(meter: Meter, pattern: Node, value: Value) -> list[tuple[Node, Value]
         error = WrongKind(f"{wanted} values are wanted here, and {len(parts)} given")
         error.node = pattern
         raise error
-    return [leaf for part, item in zip(pattern.args, parts) for leaf in leaves(meter, part, item)]
+    found = []
+    for part, item in zip(pattern.args, parts):
+        found += leaves(meter, part, item) if part.kind == "tuple" else [(part, item)]
+    return found
 
 
 def targets(pattern: Node) -> list[Node]:

@@ -74,6 +74,8 @@ class Meter:
     def weigh(self, collection: C) -> C:
         """Refuses a new collection if it is too large with all it holds."""
         self.room(total := len(collection))
+        if type(collection) in _SEQUENCES and _LIGHT.issuperset(map(type, collection)):
+            return collection
         layer = _held(collection)
         for _ in range(limits.DEPTH):
             forms = set(map(type, layer))
