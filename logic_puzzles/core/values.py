@@ -119,10 +119,8 @@ def is_key(value: Any) -> bool:
     """Whether it is a constant that can be in a set, a dict's key or a variable's value."""
     if not isinstance(value, tuple):
         return isinstance(value, _WHOLE_KEYS)
-    for part in value:  # a plain loop is the quickest for a cell
-        if type(part) is not int and not is_key(part):
-            return False
-    return True
+    is_cell = len(value) == 2 and type(value[0]) is type(value[1]) is int
+    return is_cell or all(map(is_key, value))
 
 
 def literal(value: Any) -> str:

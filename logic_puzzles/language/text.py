@@ -16,7 +16,8 @@ from logic_puzzles.language import limits
 
 UNDECODED = "\ufffd"  # what a byte that is not UTF-8 is read as
 
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+_CONTROL = r"\x00-\x08\x0b-\x1f\x7f-\x9f"
+_WIDE_CONTROL = r"\u2028\u2029\ud800-\udfff"  # a pattern with these is slow to compile
 _CHUNK = 1 << 20  # characters
 _ACCENTS = 30  # on one letter, as in Unicode's stream-safe format
 _SAVE = "save the file as UTF-8 text"
@@ -40,9 +41,10 @@ class Text(NamedTuple):
         raw = Text(content, file)
         characters: set[str] = set()
         is_ascii = content.isascii()
+        control = re.compile(f"[{_CONTROL}{'' if is_ascii else _WIDE_CONTROL}]")
         for start in range(0, len(content), _CHUNK):
             check()
-            if stray := _CONTROL.search(content, start, start + _CHUNK):
+            if stray := control.search(content, start, start + _CHUNK):
                 hint = _SAVE if stray[0] == "\0" else "delete it"  # UTF-16 is full of zeros
                 raise PuzzleError(f"stray {describe(stray[0])}", raw.place_of(stray.start()), hint)
             characters.update("" if is_ascii else content[start : start + _CHUNK])

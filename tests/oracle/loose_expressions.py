@@ -70,17 +70,19 @@ FORMS = {
         <ints>[<int>]; <ints>[-<int>]; <cell>[<int>]; len(<ints>); len(<str>); len(<set>)
         min(<int>, <int>); max(<int>, <int>, <int>); max(<ints>); sum(<ints>); sum(<int!> FOR)
         int(<str>); int(<int>); price[<cell>]; clues[<cell>]; clues[<int>][<int>]
-        rows[<int>][<int>]; index(<ints>, <int>); {<int>: <int>, <int>: <int>}[<int>]
+        rows[<int>][<int>]; rows[<cell>]; <ints>[<int>, <int>]; index(<ints>, <int>)
+        {<int>: <int>, <int>: <int>}[<int>]
         {<any!>: <int!> FOR}[<any>]
         (<int> ORDER <int>); (<int> ORDER <int> ORDER <int>); (<str> ORDER <str>); (not <any>)
         (<cell> ORDER <cell>); (<any> == <any>); (<any> != <any>); (<set> ORDER <set>)
         (<int> in <ints>); (<int> not in <set>); (<str> in <str>); (<cell> in <cells>)
-        (<any> in <any>); all(<int!> FOR); any(<any!> FOR); distinct(<ints>); connected(<cells>)
+        (<any> in <any>); all(<int!> FOR); any(<any!> FOR); distinct(<any>); connected(<cells>)
+        (<ints> == <ints>); (<int> != <any>); sum(<set>); len(<any>); (2 ** <int> > 0)
     """,
     "str": """
-        (<str> + <str>); <str>[<int>]; <str>[<int>:<int>]; <str>[-<int>:]; <str>[:<int>]
-        str(<int>); str(<any>); map[<cell>]; map[<int>]; map[<int>, <int>]; min(<str>)
-        split(<str>, "b")[<int>]
+        (<str> + <str>); <str>[<int>]; <str>[-<int>]; <str>[<int>:<int>]; <str>[-<int>:]
+        <str>[:<int>]; str(<int>); str(<any>); map[<cell>]; map[<int>]; map[<int>, <int>]
+        min(<str>); split(<str>, "b")[<int>]
     """,
     "cell": """
         (<int>, <int>); (<cell> + <cell>); (<cell> - <cell>); (<cell> * <int>); (<int> * <cell>)
@@ -101,6 +103,7 @@ FORMS = {
     """,
     "any": """
         [<any>, <any>]; (<any>, <any>); [<any!> FOR]; {<any!> FOR}; <any>[<any>]; list(<any>)
+        sorted(<any>); zip(<any>, <str>); enumerate(<any>); reversed(<any>); min(<any>); set(<any>)
         subsets(<set>); lists(<set>, 1); (<any> + <any>); {<any>: <any>}; <any>[<any>:]
     """,
 }

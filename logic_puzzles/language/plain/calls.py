@@ -10,6 +10,7 @@ from functools import reduce
 from logic_puzzles.core.values import Grid, Set, Table
 from logic_puzzles.language import limits
 from logic_puzzles.language.builtins import BUILTINS
+from logic_puzzles.language.plain import runtime
 from logic_puzzles.language.plain.shapes import (
     CELL,
     COUNT,
@@ -27,18 +28,50 @@ from logic_puzzles.language.plain.shapes import (
 from logic_puzzles.language.plain.values import Family
 from logic_puzzles.language.plain.writer import Term, Writer
 
+_SIZED = list, str, tuple, Vector, dict, Set
+# Python's own form of a built-in, for a collection that has one small item or a few.
+_ON_FEW = {
+    "list": "list({0})",
+    "tuple": "tuple({0})",
+    "reversed": "list({0})[::-1]",
+    "enumerate": "list(enumerate({0}))",
+    "distinct": "len(set({0})) == len({0})",
+}
+_ON_ORDERED = {"sorted": "sorted({0})", "min": "min({0})", "max": "max({0})"}
+
 
 def call(out: Writer, name: str, arguments: Sequence[Term], has_state: bool) -> Term:
     """In a world that has a state, a sum of no items may stand for a vector."""
-    if arguments and (term := _by_python(out, name, arguments, has_state)):
+    if arguments and (term := _without_loop(out, name, arguments)):
         return term
-    shape = _result(name, [argument.shape for argument in arguments])
-    out.tick()
-    return out.call(BUILTINS[name].meaning, *arguments, shape=shape)
+    shapes, meaning = [argument.shape for argument in arguments], BUILTINS[name].meaning
+    result = _result(name, shapes, has_state)
+    if name == "set" and shapes and shapes[0].form in _SIZED and result.item.is_key:
+        return out.call(runtime.set_of_keys, *arguments, shape=result)
+    if not (quick := _quick_form(name, shapes, result)):
+        return out.call(runtime.timed, out.refer(meaning), *arguments, shape=result)
+    arguments = list(map(out.held, arguments))
+    found = [f"{each}.members" if each.shape.form is Set else each for each in arguments]
+    test = f"{found[0]}.isdecimal()" if name == "int" else f"0 < len({found[0]}) <= {SHORT}"
+    general = out.calling(runtime.timed, out.refer(meaning), *arguments)
+    out.slow_steps += name != "int"
+    return out.unless(test, quick.format(*found), general, result)
 
 
-def _by_python(out: Writer, name: str, arguments: Sequence[Term], has_state: bool) -> Term | None:
-    """The call, where Python's own function gives the same value."""
+def _quick_form(name: str, shapes: list[Shape], result: Shape) -> str | None:
+    if not shapes or not all(x.form in _SIZED and x.item.is_small for x in shapes):
+        return None
+    if name == "zip":
+        return f"list(zip({', '.join(['{}'] * len(shapes))}))" if result.item.is_small else None
+    if len(shapes) > 1:
+        return None
+    if name in ("sum", "int"):
+        return name + "({0})" if result.form and result.hi < limits.HUGE else None
+    return _ON_FEW.get(name) or (_ON_ORDERED.get(name) if shapes[0].item.is_ordered else None)
+
+
+def _without_loop(out: Writer, name: str, arguments: Sequence[Term]) -> Term | None:
+    """The call, where Python's own function gives the same value at once."""
     first, shapes = arguments[0], [argument.shape for argument in arguments]
     x = first.shape
     match name:
@@ -46,27 +79,16 @@ def _by_python(out: Writer, name: str, arguments: Sequence[Term], has_state: boo
             return out.term(f"abs({first})", integer(0, max(-x.lo, x.hi)))
         case "min" | "max" if shapes[1:] and all(shape.is_number for shape in shapes):
             return out.term(f"{name}({', '.join(map(str, arguments))})", reduce(join, shapes))
-        case "len" if x.form in (list, str, tuple, Vector, dict, Set):
+        case "len" if x.form in _SIZED:
             return out.term(f"len({first}{'.members' * (x.form is Set)})", COUNT)
         case "int" if x.is_number:
             return out.term(f"int({first})", integer(x.lo, x.hi))
         case "str" if x.is_number and (size := max(-x.lo, x.hi)) < 10**SHORT:
             return out.term(f"str({first})", string(len(str(size)) + len("False")))
-        case "sum" if x.form is list and x.item.is_number and not has_state:
-            size = max(-x.item.lo, x.item.hi) * LONGEST
-            if size < limits.HUGE:
-                out.tick()
-                return out.step(f"sum({first})", integer(-size, size))
-        case "set" if x.form is list and x.item.is_key:
-            first = out.held(first)
-            out.tick()
-            refusal = out.calling(BUILTINS[name].meaning, first)
-            code = f"Set({first}) if len({first}) <= {limits.ITEMS} else {refusal}"
-            return out.step(code, of(Set, x.item))
     return None
 
 
-def _result(name: str, shapes: list[Shape]) -> Shape:
+def _result(name: str, shapes: list[Shape], has_state: bool) -> Shape:
     """The shape of what the plain meaning returns."""
     match name, shapes:
         case "all" | "any" | "bool" | "distinct" | "connected" | "loop" | "circuit", _:
@@ -77,6 +99,9 @@ def _result(name: str, shapes: list[Shape]) -> Shape:
             return integer(-(10**x.hi), 10**x.hi)
         case "str", _:
             return string(LONGEST)
+        case "sum", [x] if x.item.is_number and not has_state:
+            size = max(-x.item.lo, x.item.hi) * LONGEST
+            return integer(-size, size)
         case "min" | "max", [x]:
             return x.item
         case "list" | "sorted" | "reversed", [x]:

@@ -56,7 +56,7 @@ def leaves(meter: Meter, pattern: Node, value: Value) -> list[tuple[Node, Value]
         error = WrongKind(f"{wanted} values are wanted here, and {len(parts)} given")
         error.node = pattern
         raise error
-    found = []
+    found: list[tuple[Node, Value]] = []
     for part, item in zip(pattern.args, parts):
         found += leaves(meter, part, item) if part.kind == "tuple" else [(part, item)]
     return found

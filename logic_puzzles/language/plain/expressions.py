@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from logic_puzzles.language.plain.closures import WORLD, Closure, World
 from logic_puzzles.language.plain.facts import Reach, Survey
+from logic_puzzles.language.plain.runtime import constant
 from logic_puzzles.language.plain.shapes import UNKNOWN, Shape, at_a_glance, widened
 from logic_puzzles.language.plain.translation import ANY_SETTING, Setting, Translator
 from logic_puzzles.language.plain.values import Value
@@ -38,8 +39,13 @@ class ExpressionCompiler:
         return self._compiled[node]
 
     def _closure(self, node: Node) -> Closure:
+        """A lone name or a constant, as most expressions are, is not worth Python's compiler."""
         if node.kind == "local":
             return itemgetter(node.value)
+        if node.kind == "global" and (name := node.value) not in self.survey.functions:
+            if name in self.survey.variables:
+                return lambda scope: scope[WORLD].state[name]
+            return lambda scope: constant(scope[WORLD], name)
         _, free, loops = self.facts(node)
         if loops:
             routine = self.routine(node, False)
@@ -47,11 +53,12 @@ class ExpressionCompiler:
             return (lambda scope: run(*names(scope))) if free else lambda scope: run(scope[WORLD])
         translator = Translator(self, out := Writer(node), ANY_SETTING, False)
         translator.locals = {name: Term(f"s[{out.refer(name)}]") for name in sorted(free)}
+        out.start.append(f"w = s[{WORLD}]")
         result = translator.term(node)
         if not out.lines and result.value is not None:
             return lambda _: result.value
         out.line(f"return {result}")
-        return out.function(["s"], [f"w = s[{WORLD}]"])
+        return out.function(["s"])
 
     def routine(self, node: Node, repeated: bool, yields: bool = False) -> "Routine":
         """That of an expression or of a `let` line."""
@@ -141,4 +148,4 @@ class Routine:
             result = translator.term(self._node)
             out.line(f"return {result}")
             shape = result.shape
-        return Version(out.function(["w", *parameters], translator.start), shape)
+        return Version(out.function(["w", *parameters]), shape)

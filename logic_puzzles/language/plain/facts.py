@@ -28,8 +28,9 @@ _OF_LITERAL = Facts(Reach.FILE, _NONE, False)
 class Survey:
     def __init__(self, root: Node) -> None:
         self.variables: set[str] = set()
-        # The functions, and the other `let` lines that read the state. The rest are constants.
+        # The functions, and the other `let` lines that read the state. The rest are `lets`.
         self.functions: dict[str, Node] = {}
+        self.lets: set[str] = set()  # which, unlike parameters and symbols, may have no value
         self._reach: dict[str, Reach] = {}
         self._facts: dict[Node, Facts] = {}
         self._read: dict[str, frozenset[str]] = {}
@@ -49,6 +50,8 @@ class Survey:
                 reach = self._reach[name.value] = self.facts(body).reach
                 if signature or reach is Reach.STATE:
                     self.functions[name.value] = line
+                else:
+                    self.lets.add(name.value)
 
     def facts(self, node: Node) -> Facts:
         if node not in self._facts:

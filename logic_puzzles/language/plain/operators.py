@@ -28,6 +28,7 @@ from logic_puzzles.language.plain.values import PlainArray
 from logic_puzzles.language.plain.writer import Term, Writer
 
 _ANY_INTEGER = integer(-limits.HUGE, limits.HUGE)
+_SEQUENCES = list, str, tuple, Vector
 _FEW = 12  # items of a list, which are quicker to compare than to index
 
 
@@ -60,13 +61,28 @@ def _on_numbers(out: Writer, symbol: str, a: Term, b: Term) -> Term:
         shape = of(range, integer(a.shape.lo, max(a.shape.lo, b.shape.hi)))
         return out.term(f"range({a}, {b} + 1)", shape)
     shape = _bounds(symbol, a.shape, b.shape)
-    if shape.lo <= -limits.HUGE or shape.hi >= limits.HUGE:
-        return out.call(OPERATIONS[symbol], a, b, shape=shape)
-    if symbol in ("//", "%") and b.shape.lo <= 0 <= b.shape.hi:
-        b = out.held(b)
-        refusal = out.calling(OPERATIONS[symbol], a, b)
-        return out.step(f"{a} {symbol} {b} if {b} else {refusal}", shape)
-    return out.term(f"{a} {symbol} {b}", shape)
+    if symbol in ("//", "%"):
+        is_safe = b.shape.lo > 0 or b.shape.hi < 0
+    else:
+        is_safe = shape.lo > -limits.HUGE and shape.hi < limits.HUGE
+    if is_safe:
+        return out.term(f"{a} {symbol} {b}", shape)
+    a, b = out.held(a), out.held(b)
+    general = out.calling(OPERATIONS[symbol], a, b)
+    if symbol in ("//", "%"):
+        return out.unless(b.code, f"{a} {symbol} {b}", general, shape)
+    if symbol == "**":
+        test = f"0 <= {b} <= {out.refer(_highest_power(a.shape))}"
+        return out.unless(test, f"{a} ** {b}", general, shape)
+    result = out.step(f"{a} {symbol} {b}", shape)
+    out.line(f"if not {out.refer(-limits.HUGE)} < {result} < {out.refer(limits.HUGE)}: {general}")
+    return result
+
+
+def _highest_power(base: Shape) -> int:
+    """An exponent up to which no such number passes the limit on digits."""
+    most_bits: int = limits.HUGE.bit_length() - 1
+    return most_bits // max(-base.lo, base.hi, 1).bit_length()
 
 
 def _bounds(symbol: str, x: Shape, y: Shape) -> Shape:
@@ -84,7 +100,7 @@ def _bounds(symbol: str, x: Shape, y: Shape) -> Shape:
             return integer(0 if x.lo >= 0 and y.lo >= 0 else -size, size)
         case "%":
             return integer(0 if y.lo >= 0 else -other, other)
-    if y.lo < 0 or (size.bit_length() + 1) * y.hi > limits.HUGE.bit_length():
+    if y.lo < 0 or y.hi > _highest_power(x):
         return _ANY_INTEGER
     most = max(size, 1) ** y.hi
     return integer(0 if x.lo >= 0 else -most, most)
@@ -93,19 +109,33 @@ def _bounds(symbol: str, x: Shape, y: Shape) -> Shape:
 def signed(out: Writer, symbol: str, a: Term) -> Term:
     if a.shape.is_number or a.shape.is_point:
         return operate(out, "*", a, out.constant(-1 if symbol == "-" else 1))
-    out.tick()
-    return out.call(arithmetic.signed, out.refer(symbol), a)
+    return out.call(runtime.timed, out.refer(arithmetic.signed), out.refer(symbol), a)
 
 
 def compare(out: Writer, symbol: str, a: Term, b: Term) -> Term:
     x, y = a.shape, b.shape
     if symbol in ("in", "not in"):
         return _membership(out, symbol, a, b)
-    if x.is_small and y.is_small:
-        is_alike = (x.is_number and y.is_number) or (x.is_point and y.is_point)
-        if symbol in ("==", "!=") or is_alike or x.form is y.form is str:
-            return out.term(f"{a} {symbol} {b}", TRUTH)
+    if symbol in ("==", "!="):
+        return _equality(out, symbol, a, b)
+    if x.is_ordered and y.is_ordered and (x.form is y.form or (x.is_number and y.is_number)):
+        return out.term(f"{a} {symbol} {b}", TRUTH)
     return out.call(OPERATIONS[symbol], a, b, shape=TRUTH)
+
+
+def _equality(out: Writer, symbol: str, a: Term, b: Term) -> Term:
+    x, y = a.shape, b.shape
+    if x.is_small and y.is_small:
+        return out.term(f"{a} {symbol} {b}", TRUTH)
+    if x.form is y.form and x.form in (list, Vector) and x.item.is_small and y.item.is_small:
+        test = f"len({(a := out.held(a))}) <= {SHORT}"
+    elif x.is_small and not y.form:
+        test = f"type({(b := out.held(b))}) in ATOMS"
+    elif y.is_small and not x.form:
+        test = f"type({(a := out.held(a))}) in ATOMS"
+    else:
+        return out.call(OPERATIONS[symbol], a, b, shape=TRUTH)
+    return out.unless(test, f"{a} {symbol} {b}", out.calling(OPERATIONS[symbol], a, b), TRUTH)
 
 
 def _membership(out: Writer, symbol: str, a: Term, b: Term) -> Term:
@@ -119,9 +149,11 @@ def _membership(out: Writer, symbol: str, a: Term, b: Term) -> Term:
     ):
         return out.term(f"{a} {symbol} {b}", TRUTH)
     if x.is_small and y.form in (list, Vector) and y.item.is_small:
-        b = out.held(b)
-        general = out.calling(OPERATIONS[symbol], a, b)
-        return out.step(f"{a} {symbol} {b} if len({b}) <= {_FEW} else {general}", TRUTH)
+        b, last, members = out.held(b), out.variable(), out.variable()
+        found = f"{b} if len({b}) <= {_FEW} else {out.calling(runtime.searchable, b)}"
+        out.start.append(f"{last} = None")
+        out.line(f"if {last} is not {b}: {members} = {found}; {last} = {b}")
+        return out.term(f"{a} {symbol} {members}", TRUTH)
     return out.call(OPERATIONS[symbol], a, b, shape=TRUTH)
 
 
@@ -131,11 +163,14 @@ def look_up(out: Writer, container: Term, key: Term) -> Term:
         container = out.term(f"{container}.rows", x := of(list, string(LONGEST)))
     if x.form is tuple and y.is_number and 0 <= y.lo <= y.hi < len(x.parts):
         return out.term(f"{container}[{key}]", x.parts[y.lo] if y.lo == y.hi else x.item)
-    if x.form in (list, str, tuple, Vector) and y.is_number:
+    if x.form in _SEQUENCES and y.is_number:
         container, key = out.held(container), out.held(key)
         is_there = "0 <= " * (y.lo < 0) + f"{key} < len({container})"
         refusal = out.calling(indexing.index, container, key)
-        return out.step(f"{container}[{key}] if {is_there} else {refusal}", x.item)
+        return out.unless(is_there, f"{container}[{key}]", refusal, x.item)
+    if x.form is list and y.form is tuple and len(y.parts) == 2:  # `m[r, c]` is `m[r][c]`
+        row, column = parts_of(out, key)
+        return look_up(out, look_up(out, container, row), column)
     if y.is_small and (x.form in (dict, PlainArray) or (x.form in (Grid, Table) and y.is_point)):
         container, key = out.held(container), out.held(key)
         found = out.step(f"{container}.get({key})", x.parts[1])
@@ -143,6 +178,17 @@ def look_up(out: Writer, container: Term, key: Term) -> Term:
         return found
     out.slow_steps += 1  # to hash a large key
     return out.call(runtime.look_up, container, key)
+
+
+def look_up_from_end(out: Writer, container: Term, key: Term, minus: Sequence[bool]) -> Term:
+    """`minus` says of the key, or of each of its parts, whether it is written with a minus sign."""
+    if container.shape.form not in _SEQUENCES or not key.shape.is_number:
+        general = out.refer(indexing.index_with_minus)
+        return out.call(runtime.timed, general, container, key, out.refer(minus))
+    container, key = out.held(container), out.held(key)
+    refusal = out.calling(indexing.index_with_minus, container, key, out.refer(minus))
+    is_there = f"-len({container}) <= {key} < len({container})"
+    return out.unless(is_there, f"{container}[{key}]", refusal, container.shape.item)
 
 
 def slice_end(out: Writer, end: Term, has_minus: bool) -> Term:
@@ -158,8 +204,13 @@ def cut(out: Writer, container: Term, start: Term | str, stop: Term | str) -> Te
     shape = container.shape
     if shape.form is str and shape.hi <= SHORT:
         return out.term(f"{container}[{start}:{stop}]", shape)
-    is_kept = shape.form in (str, list, Vector)
-    return out.call(runtime.cut, container, start, stop, shape=shape if is_kept else UNKNOWN)
+    if shape.form not in (str, list, Vector):
+        return out.call(runtime.cut, container, start, stop)
+    container = out.held(container)
+    general = out.calling(runtime.cut, container, start, stop)
+    return out.unless(
+        f"len({container}) <= {SHORT}", f"{container}[{start}:{stop}]", general, shape
+    )
 
 
 def parts_of(out: Writer, whole: Term) -> Sequence[Term]:

@@ -5,7 +5,7 @@ general operation. Whatever may take long looks at the clock first.
 """
 
 import operator
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from time import monotonic
 from typing import Any
@@ -18,7 +18,7 @@ from logic_puzzles.language.plain.closures import World, leaves
 from logic_puzzles.language.plain.comparison import COMPARISONS
 from logic_puzzles.language.plain.indexing import index, part_of
 from logic_puzzles.language.plain.shapes import SHORT, Shape, Vector
-from logic_puzzles.language.plain.values import ZERO, Value, items, locate
+from logic_puzzles.language.plain.values import ZERO, Value, as_key, items, locate, positions
 from logic_puzzles.language.syntax.tree import Node
 
 STRIDE = 1000  # the rounds of a quick loop between two looks at the clock
@@ -76,6 +76,12 @@ OPERATIONS = {
 }
 
 
+def timed(world: World, function: Callable[..., Value], *arguments: Value) -> Value:
+    if monotonic() > world.next_look:
+        world.look()
+    return function(world, *arguments)
+
+
 def look_up(world: World, container: Value, key: Value) -> Value:
     try:
         if isinstance(container, dict):
@@ -93,6 +99,23 @@ def cut(world: World, container: Value, start: int | None, stop: int | None) -> 
         return container[start:stop]
     world.tick()
     return part_of(world, container, slice(start, stop))
+
+
+def checked_key(world: World, key: Value) -> Value:
+    world.tick()
+    return as_key(key)
+
+
+def set_of_keys(world: World, values: Collection[Value]) -> Set:
+    world.tick()
+    world.room(len(values))
+    return Set(values)
+
+
+def searchable(world: World, values: Sequence[Value]) -> Collection[Value]:
+    """The items, which are keys, in a form in which one is quick to find."""
+    world.tick()
+    return world.derived(positions, values)
 
 
 def constant(world: World, name: str) -> Value:
@@ -183,8 +206,10 @@ def _place(error: PuzzleError, nodes: Sequence[Node]) -> None:
 
 # All that compiled code can name. Any other function reaches it as one of its constants.
 NAMES: dict[str, Any] = {
-    **{known.__name__: known for known in (abs, dict, int, len, list, max, min, range, str, sum)},
-    **{known.__name__: known for known in (tuple, type, monotonic, paced, PuzzleError, Set)},
+    **{known.__name__: known for known in (abs, enumerate, len, max, min, sorted, sum, zip)},
+    **{known.__name__: known for known in (dict, int, list, range, set, str, tuple, type)},
+    **{known.__name__: known for known in (monotonic, paced, PuzzleError, Set)},
+    "ATOMS": _SIMPLE | {bool},  # for which Python's `==` is right
     "place": _place,
     "ZERO": ZERO,
 }

@@ -4,13 +4,10 @@ A shape is read off real values, and then follows from operation to operation. I
 the checker's types. Code that is written for a shape is right for every value that has it.
 """
 
-from __future__ import annotations
-
 from collections.abc import Collection, Sequence
 from functools import reduce
 from itertools import chain
 from math import inf
-from operator import itemgetter
 from typing import NamedTuple
 
 from logic_puzzles.core.values import Direction, Grid, Set, Symbol, Table
@@ -21,7 +18,7 @@ SHORT = 64  # an operation on a string or a list with so few items costs too lit
 LONGEST = 2**40  # no collection is longer
 _FEW_PARTS = 8  # a longer tuple is a `Vector`
 _DEEPEST = 5  # of what lies deeper in a value, nothing is known
-_BOUNDS = [2**bits for bits in (64, 256, 1024)]  # an integer is known to lie within the first fit
+_BOUNDS = 2**64, 2**512, limits.HUGE  # an integer is known to lie within the first that fits
 
 
 class Vector:
@@ -42,7 +39,7 @@ class Shape(NamedTuple):
     form: type | None  # None if nothing is known
     lo: int = 0  # of an integer
     hi: int = 0  # of an integer, or of the length of a string
-    parts: tuple[Shape, ...] = ()
+    parts: tuple["Shape", ...] = ()
     depth: int = 0
     weight: float = inf  # the most items that it holds, at any depth
 
@@ -61,13 +58,18 @@ class Shape(NamedTuple):
         return self.weight <= SHORT * SHORT
 
     @property
+    def is_ordered(self) -> bool:
+        """Whether Python's `<` is right, and quick, for two values of this shape."""
+        return self.is_small and (self.is_number or self.is_point or self.form is str)
+
+    @property
     def is_key(self) -> bool:
         if self.form is tuple or self.form is Vector:
             return all(part.is_key for part in self.parts)
         return self.form is Set or self.weight < inf
 
     @property
-    def item(self) -> Shape:
+    def item(self) -> "Shape":
         """That of what a loop over it visits."""
         if self.form is str:
             return string(1)
@@ -191,8 +193,8 @@ def shared_by(values: Sequence[Value], depth: int = 0) -> Shape:
     if form is tuple:
         size, *others = set(map(len, values))
         if not others and size <= _FEW_PARTS:
-            columns = (list(map(itemgetter(at), values)) for at in range(size))
-            return of(tuple, *[shared_by(column, depth + 1) for column in columns])
+            flat = list(chain.from_iterable(values))
+            return of(tuple, *[shared_by(flat[at::size], depth + 1) for at in range(size)])
     layers: list[Collection[Value]] = [values]
     if form is dict or form is Table:
         layers.append(list(map(dict.values, values)))

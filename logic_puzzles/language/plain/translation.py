@@ -5,8 +5,6 @@ the state, according to what it reads. Calls of a `let` are memoised likewise, u
 that its body is written in their place.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
@@ -14,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from logic_puzzles.core.errors import PuzzleError
 from logic_puzzles.language.builtins import BUILTINS, CONSTANTS
-from logic_puzzles.language.plain import arithmetic, calls, indexing, operators, runtime
+from logic_puzzles.language.plain import arithmetic, calls, operators, runtime
 from logic_puzzles.language.plain.comprehensions import Comprehensions
 from logic_puzzles.language.plain.facts import Reach
 from logic_puzzles.language.plain.meter import Meter
@@ -42,11 +40,10 @@ ANY_SETTING = Setting({}, True)
 
 class Translator:
     def __init__(
-        self, compiler: ExpressionCompiler, out: Writer, setting: Setting, repeated: bool
+        self, compiler: "ExpressionCompiler", out: Writer, setting: Setting, repeated: bool
     ) -> None:
         self.compiler, self.out, self._setting = compiler, out, setting
         self.locals: dict[str, Term] = {}
-        self.start: list[str] = []  # the lines that fetch variables and constants
         self.repeated = repeated  # whether one evaluation may come here many times
         self.kept: Reach | None = None  # that of a remembered part, if this runs once for that
         self._fetched: dict[str, Term] = {}
@@ -126,13 +123,13 @@ class Translator:
         if name in self._fetched:
             return self._fetched[name]
         shape, is_variable = self._setting.shapes.get(name, UNKNOWN), name in survey.variables
-        if not shape.form and not is_variable:  # it may be a `let` that has no value
+        if not shape.form and name in survey.lets:
             return out.step(out.calling(runtime.constant, out.refer(name)))
         code = f"w.{'state' if is_variable else 'constants.named'}[{out.refer(name)}]"
         if not shape.form:
             return Term(code)
         self._fetched[name] = out.variable(shape)
-        self.start.append(f"{self._fetched[name]} = {code}")
+        out.start.append(f"{self._fetched[name]} = {code}")
         return self._fetched[name]
 
     def _on_call(self, node: Node) -> Term:
@@ -141,8 +138,9 @@ class Translator:
             return self._call_let(self.compiler.survey.functions[name.value], self._terms(given))
         if name.value == "was":
             run, *arguments = self.apart(given[0])
-            out.tick()
-            return out.call(runtime.in_state_before, out.refer(run), *arguments)
+            return out.call(
+                runtime.timed, out.refer(runtime.in_state_before), out.refer(run), *arguments
+            )
         if name.value in ("all", "any") and given[0].kind == "each":
             return self._loops.quantify(given[0], name.value == "all")
         term = calls.call(out, name.value, self._terms(given), self._setting.has_state)
@@ -172,14 +170,9 @@ class Translator:
             key = operators.pack(out, self._terms(written.args))
         else:
             key = self.term(written)
-        if not node.value:
-            return operators.look_up(out, container, key)
-        is_item = container.shape.form in (list, str, tuple) and key.shape.is_number
-        out.tick()
-        shape = container.shape.item if is_item else UNKNOWN
-        return out.call(
-            indexing.index_with_minus, container, key, out.refer(node.value), shape=shape
-        )
+        if node.value:
+            return operators.look_up_from_end(out, container, key, node.value)
+        return operators.look_up(out, container, key)
 
     def _on_slice(self, node: Node) -> Term:
         container = self.term(node.args[0])
@@ -280,8 +273,7 @@ class Translator:
         if known := self._folded(lambda _, a, b: (as_key(a), b), [key, value]):
             return known
         if not key.shape.is_key:
-            self.out.tick()
-            key = self.out.call(lambda _, given: as_key(given), key, shape=key.shape)
+            key = self.out.call(runtime.checked_key, key, shape=key.shape)
         return operators.pack(self.out, [key, value])
 
     def _on_each(self, node: Node) -> Term:

@@ -5,8 +5,6 @@ numbered, and each constant is a numbered global. So expressions of one pattern 
 which is compiled once. In it, `w` is the world.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from types import CodeType, FunctionType
@@ -28,7 +26,7 @@ class Term(NamedTuple):
 
     code: str
     shape: Shape = UNKNOWN
-    parts: Sequence[Term] = ()  # if it makes a tuple of those
+    parts: Sequence["Term"] = ()  # if it makes a tuple of those
     value: Value = None  # if it is a constant
 
     def __str__(self) -> str:
@@ -47,6 +45,7 @@ class Writer:
     def __init__(self, node: Node) -> None:
         self.node = node  # that of the lines which are being written
         self.lines: list[Line] = []
+        self.start: list[str] = []  # code that is run before the lines, and cannot fail
         self.depth = 0
         self.slow_steps = 0  # those that may take long without a look at the clock, such as loops
         self._variables = 0
@@ -88,11 +87,12 @@ class Writer:
     def call(
         self, function: Callable[..., Value], *arguments: Term | str, shape: Shape = UNKNOWN
     ) -> Term:
-        """The function must be quick or look at the clock, unless a `tick` comes before."""
+        """The function must be quick, or look at the clock. `runtime.timed` makes one do so."""
         return self.step(self.calling(function, *arguments), shape)
 
-    def tick(self) -> None:
-        self.line("w.tick()")
+    def unless(self, test: str, quick: str, general: str, shape: Shape) -> Term:
+        """Runs the general code, unless the test shows that the quick code is right."""
+        return self.step(f"{quick} if {test} else {general}", shape)
 
     def aside(self, write: Callable[[], T]) -> tuple[list[Line], T]:
         """The lines that it writes, which are indented and left to the caller, and its result."""
@@ -109,10 +109,9 @@ class Writer:
         if last:
             self.line(last, 1)
 
-    def function(self, parameters: Sequence[Term | str], start: Sequence[str]) -> FunctionType:
-        """The function of all the lines so far, after those of `start`, which cannot fail."""
-        rows = [f"def run({', '.join(map(str, parameters))}):", *[f" {code}" for code in start]]
-        rows.append(" try:")
+    def function(self, parameters: Sequence[Term | str]) -> FunctionType:
+        rows = [f"def run({', '.join(map(str, parameters))}):"]
+        rows += [*[f" {code}" for code in self.start], " try:"]
         nodes = self.refer([self.node] * (len(rows) + 1) + [line.node for line in self.lines])
         rows += ["  " + " " * depth + code for depth, code, _ in self.lines]
         rows.append(f" except PuzzleError as error: place(error, {nodes}); raise")

@@ -27,10 +27,10 @@ def test_it_agrees_with_a_walk_of_the_tree():
 @pytest.mark.parametrize(
     ("where", "right", "wrong", "first"),
     [
-        ("operators:_bounds", "x.lo - y.hi", "x.lo - y.lo", 1),
-        ("operators:look_up", "y.lo < 0", "False", 9),
-        ("operators:slice_end", "has_minus or", "True or", 49),
-        ("calls:_by_python", " and not has_state", "", 339),
+        ("operators:_bounds", "x.lo - y.hi", "x.lo - y.lo", 0),
+        ("operators:look_up", "y.lo < 0", "False", 3),
+        ("operators:slice_end", "has_minus or", "True or", 73),
+        ("calls:_result", " and not has_state", "", 121),
         ("runtime:_place", "tb_lineno", "tb_lineno - 1", 0),
     ],
 )
