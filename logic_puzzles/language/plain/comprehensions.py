@@ -10,7 +10,7 @@ from logic_puzzles.language import limits
 from logic_puzzles.language.plain import operators, runtime
 from logic_puzzles.language.plain.closures import lone_name, targets
 from logic_puzzles.language.plain.runtime import STRIDE
-from logic_puzzles.language.plain.shapes import TRUTH, UNKNOWN, Shape, Vector
+from logic_puzzles.language.plain.shapes import TRUTH, Shape, Vector
 from logic_puzzles.language.plain.writer import Line, Term
 from logic_puzzles.language.syntax.tree import Node
 
@@ -78,17 +78,25 @@ class Comprehensions:
             visit(item := translator.term(node.args[0]))
             return item.shape
         if out.depth > _DEEPEST:
-            rest = Node(
-                "each", [node.args[0], *clauses[at:]], None, node.file, node.start, node.end
-            )
-            item, shape = out.variable(), UNKNOWN
-            head = f"for {item} in {out.call(*translator.apart(rest, yields=True))}:"
-            out.block(head, out.aside(lambda: visit(item))[0])
-            out.slow_steps += 1
+            shape = self._by_generator(node, at, visit, after)
         else:
             shape = self._loop(clauses[at], lambda: self._from(node, at + 1, visit, after))
         after(at == 1)
         return shape
+
+    def _by_generator(self, node: Node, at: int, visit: Visit, after: After) -> Shape:
+        """One loop, over a function of its own that has the clauses from that position on."""
+        out, item = self._out, self._out.variable()
+        rest = Node("each", [node.args[0], *node.args[at:]], None, node.file, node.start, node.end)
+
+        def body() -> None:
+            visit(item)
+            after(False)
+
+        generator = out.call(*self._translator.apart(rest, yields=True))
+        out.block(f"for {item} in {generator}:", out.aside(body)[0])
+        out.slow_steps += 1
+        return item.shape
 
     def _loop(self, clause: Node, write_body: Callable[[], Shape]) -> Shape:
         out, (pattern, collection) = self._out, clause.args

@@ -45,7 +45,9 @@ class StatementCompiler:
 
         def run(scope: Scope) -> Value:
             nonlocal compiled
-            compiled = compiled or self._expressions.compile(node)
+            if not compiled:
+                with limits.within_stack():
+                    compiled = self._expressions.compile(node)
             return compiled(scope)
 
         return run

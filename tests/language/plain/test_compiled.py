@@ -91,6 +91,7 @@ def test_a_loop_with_no_slow_step_looks_at_the_clock(source, monkeypatch):
     ("text", "limit"),
     [
         ("[i for i in 1..200 for j in 1..200]", "the items of a collection"),
+        ("[0" + " for i in [0]" * 13 + " for i in 1..999" * 4 + "]", "the items of a collection"),
         ("[(i, i, i, i, i) for i in 1..9000]", "the items within"),
         ("[[j for j in 1..200] for i in 1..200]", "the items within"),
         ('[s + s for s in ["abcdefgh"] for i in 1..2000]', "the items within"),
