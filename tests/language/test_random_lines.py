@@ -50,7 +50,7 @@ def test_every_built_in_has_a_template():
             362,
         ),
         (
-            "language.plain.translation:Translator._on_choice",
+            "language.plain.translation:NodeTranslator._on_choice",
             "node.args[::2]",
             "node.args[::-2]",
             "Python gives",

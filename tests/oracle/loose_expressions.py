@@ -18,7 +18,7 @@ from logic_puzzles.language.plain.closures import leaves
 from logic_puzzles.language.plain.comparison import COMPARISONS
 from logic_puzzles.language.plain.evaluator import PlainEvaluator
 from logic_puzzles.language.plain.expressions import Reach
-from logic_puzzles.language.plain.translation import Translator
+from logic_puzzles.language.plain.translation import NodeTranslator
 from logic_puzzles.language.plain.values import ZERO, Family, PlainArray, as_key, items, locate
 from logic_puzzles.language.syntax.checker import Checker
 from logic_puzzles.language.syntax.parser import parse
@@ -216,7 +216,7 @@ def _spelt(value):
 def trial(random):
     """Gives a tally of what was tried. Raises `AssertionError` if the two readings differ."""
     (text, has_state), tally = random_file(random), Counter()
-    with patch.object(Translator, "term", _checked_term if random.random() < 0.5 else _term):
+    with patch.object(NodeTranslator, "term", _checked_term if random.random() < 0.5 else _term):
         for evaluator, node, world in readings(text, has_state):
             made = outcome(evaluator.evaluate, node, None, world)
             walked = outcome(_Walk(evaluator, world).value, node, {})
@@ -225,7 +225,7 @@ def trial(random):
     return tally
 
 
-_term = Translator.term
+_term = NodeTranslator.term
 
 
 def _checked_term(translator, node):

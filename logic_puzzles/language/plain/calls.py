@@ -18,7 +18,7 @@ from logic_puzzles.language.plain.shapes import (
     SHORT,
     TRUTH,
     UNKNOWN,
-    Shape,
+    ValueShape,
     Vector,
     integer,
     join,
@@ -26,7 +26,7 @@ from logic_puzzles.language.plain.shapes import (
     string,
 )
 from logic_puzzles.language.plain.values import Family
-from logic_puzzles.language.plain.writer import Term, Writer
+from logic_puzzles.language.plain.writer import FunctionWriter, Snippet
 
 _SIZED = list, str, tuple, Vector, dict, Set
 # Python's own form of a built-in, for a collection that has one small item or a few.
@@ -40,7 +40,7 @@ _ON_FEW = {
 _ON_ORDERED = {"sorted": "sorted({0})", "min": "min({0})", "max": "max({0})"}
 
 
-def call(out: Writer, name: str, arguments: Sequence[Term], has_state: bool) -> Term:
+def call(out: FunctionWriter, name: str, arguments: Sequence[Snippet], has_state: bool) -> Snippet:
     """In a world that has a state, a sum of no items may stand for a vector."""
     if arguments and (term := _without_loop(out, name, arguments)):
         return term
@@ -58,7 +58,7 @@ def call(out: Writer, name: str, arguments: Sequence[Term], has_state: bool) -> 
     return out.unless(test, quick.format(*found), general, result)
 
 
-def _quick_form(name: str, shapes: list[Shape], result: Shape) -> str | None:
+def _quick_form(name: str, shapes: list[ValueShape], result: ValueShape) -> str | None:
     if not shapes or not all(x.form in _SIZED and x.item.is_small for x in shapes):
         return None
     if name == "zip":
@@ -70,7 +70,7 @@ def _quick_form(name: str, shapes: list[Shape], result: Shape) -> str | None:
     return _ON_FEW.get(name) or (_ON_ORDERED.get(name) if shapes[0].item.is_ordered else None)
 
 
-def _without_loop(out: Writer, name: str, arguments: Sequence[Term]) -> Term | None:
+def _without_loop(out: FunctionWriter, name: str, arguments: Sequence[Snippet]) -> Snippet | None:
     """The call, where Python's own function gives the same value at once."""
     first, shapes = arguments[0], [argument.shape for argument in arguments]
     x = first.shape
@@ -88,7 +88,7 @@ def _without_loop(out: Writer, name: str, arguments: Sequence[Term]) -> Term | N
     return None
 
 
-def _result(name: str, shapes: list[Shape], has_state: bool) -> Shape:
+def _result(name: str, shapes: list[ValueShape], has_state: bool) -> ValueShape:
     """The shape of what the plain meaning returns."""
     match name, shapes:
         case "all" | "any" | "bool" | "distinct" | "connected" | "loop" | "circuit", _:

@@ -5,7 +5,7 @@ from typing import Any
 
 from logic_puzzles.core.budget import Budget
 from logic_puzzles.language.plain.meter import Derived, Meter
-from logic_puzzles.language.plain.shapes import Shape, shared_by
+from logic_puzzles.language.plain.shapes import ValueShape, shared_by
 from logic_puzzles.language.plain.values import ZERO, Value, WrongKind, sequence
 from logic_puzzles.language.syntax.tree import Node
 
@@ -22,9 +22,9 @@ class Constants:
         self.named: dict[str, Value] = {}  # for a `let` that has no value, the error
         self.memo: dict[Any, Value] = {}  # to be cleared if a name gets another value
         self.derived: Derived = {}
-        self._shapes: dict[str, tuple[Value, Shape]] = {}
+        self._shapes: dict[str, tuple[Value, ValueShape]] = {}
 
-    def shape(self, name: str) -> Shape:
+    def shape(self, name: str) -> ValueShape:
         value = self.named.get(name)
         if name not in self._shapes or self._shapes[name][0] is not value:
             self._shapes[name] = value, shared_by([value])

@@ -10,25 +10,25 @@ from logic_puzzles.language import limits
 from logic_puzzles.language.plain import operators, runtime
 from logic_puzzles.language.plain.closures import lone_name, targets
 from logic_puzzles.language.plain.runtime import STRIDE
-from logic_puzzles.language.plain.shapes import TRUTH, Shape, Vector
-from logic_puzzles.language.plain.writer import Line, Term
+from logic_puzzles.language.plain.shapes import TRUTH, ValueShape, Vector
+from logic_puzzles.language.plain.writer import CodeLine, Snippet
 from logic_puzzles.language.syntax.tree import Node
 
 if TYPE_CHECKING:
-    from logic_puzzles.language.plain.translation import Translator
+    from logic_puzzles.language.plain.translation import NodeTranslator
 
 _DEEPEST = 12  # loops within loops, past which the rest is a generator: Python allows 20
 _QUICK = 2_000  # characters of code without a slow step, which take a few microseconds at most
 
-Visit = Callable[[Term], None]  # writes what is done with an item
+Visit = Callable[[Snippet], None]  # writes what is done with an item
 After = Callable[[bool], None]  # writes what follows a loop, given whether it is the outermost
 
 
-class Comprehensions:
-    def __init__(self, translator: Translator) -> None:
+class LoopWriter:
+    def __init__(self, translator: NodeTranslator) -> None:
         self._translator, self._out = translator, translator.out
 
-    def collect(self, node: Node) -> Term:
+    def collect(self, node: Node) -> Snippet:
         out, outer = self._out, self._out.node
         out.node = node
         found = out.step("[]")
@@ -41,12 +41,12 @@ class Comprehensions:
         found, out.node = operators.weighed_list(out, found, shape), outer
         return found
 
-    def quantify(self, node: Node, every: bool) -> Term:
+    def quantify(self, node: Node, every: bool) -> Snippet:
         """`all` or `any`, which stop at the first item that decides."""
         out = self._out
         result = out.step(str(every), TRUTH)
 
-        def visit(item: Term) -> None:
+        def visit(item: Snippet) -> None:
             out.line(f"if {'not ' * every}{item}: {result} = {not every}; break")
 
         def after(is_outermost: bool) -> None:
@@ -59,7 +59,7 @@ class Comprehensions:
     def generate(self, node: Node) -> None:
         self._loops(node, lambda item: self._out.line(f"yield {item}"), lambda _: None)
 
-    def _loops(self, node: Node, visit: Visit, after: After) -> Shape:
+    def _loops(self, node: Node, visit: Visit, after: After) -> ValueShape:
         """Gives the shape of the items."""
         translator = self._translator
         outer = translator.locals, translator.repeated, translator.kept
@@ -68,7 +68,7 @@ class Comprehensions:
         translator.locals, translator.repeated, translator.kept = outer
         return shape
 
-    def _from(self, node: Node, at: int, visit: Visit, after: After) -> Shape:
+    def _from(self, node: Node, at: int, visit: Visit, after: After) -> ValueShape:
         """Writes the clauses from that position on."""
         translator, out, clauses = self._translator, self._out, node.args
         while at < len(clauses) and clauses[at].kind == "only":
@@ -84,7 +84,7 @@ class Comprehensions:
         after(at == 1)
         return shape
 
-    def _by_generator(self, node: Node, at: int, visit: Visit, after: After) -> Shape:
+    def _by_generator(self, node: Node, at: int, visit: Visit, after: After) -> ValueShape:
         """One loop, over a function of its own that has the clauses from that position on."""
         out, item = self._out, self._out.variable()
         rest = Node("each", [node.args[0], *node.args[at:]], None, node.file, node.start, node.end)
@@ -98,12 +98,12 @@ class Comprehensions:
         out.slow_steps += 1
         return item.shape
 
-    def _loop(self, clause: Node, write_body: Callable[[], Shape]) -> Shape:
+    def _loop(self, clause: Node, write_body: Callable[[], ValueShape]) -> ValueShape:
         out, (pattern, collection) = self._out, clause.args
         source, self._translator.kept = self._translator.term(collection), None
         item, slow_steps, outer = out.variable(source.shape.item), out.slow_steps, out.node
 
-        def body() -> Shape:
+        def body() -> ValueShape:
             out.node = collection
             self._bind(pattern, item)
             out.node = outer
@@ -113,7 +113,7 @@ class Comprehensions:
         is_quick = out.slow_steps == slow_steps and sum([len(x.code) for x in lines]) < _QUICK
         if not is_quick:
             lines.insert(
-                0, Line(out.depth + 1, "if monotonic() > w.next_look: w.look()", collection)
+                0, CodeLine(out.depth + 1, "if monotonic() > w.next_look: w.look()", collection)
             )
         out.node = collection
         out.block(f"for {item} in {self._items(source, is_quick)}:", lines)
@@ -121,7 +121,7 @@ class Comprehensions:
         out.slow_steps += 1
         return shape
 
-    def _items(self, source: Term, is_quick: bool) -> str:
+    def _items(self, source: Snippet, is_quick: bool) -> str:
         """A quick loop looks at the clock only between strides."""
         shape, item = source.shape, source.shape.item
         if shape.form is range:
@@ -131,13 +131,13 @@ class Comprehensions:
             return f"({span} if {span}.stop - {span}.start <= {STRIDE} else paced(w, {span}))"
         if shape.form not in (list, tuple, str, Vector, dict, Set):
             return f"paced(w, {source})"
-        members = Term(f"{source}.members") if shape.form is Set else source
+        members = Snippet(f"{source}.members") if shape.form is Set else source
         if not is_quick or shape.weight <= STRIDE:
             return members.code
         members = self._out.held(members)
         return f"({members} if len({members}) <= {STRIDE} else paced(w, {members}))"
 
-    def _bind(self, pattern: Node, value: Term) -> None:
+    def _bind(self, pattern: Node, value: Snippet) -> None:
         out, known = self._out, self._translator.locals
         if name := lone_name(pattern):
             known[name] = value

@@ -9,12 +9,12 @@ from operator import itemgetter
 from typing import Any, NamedTuple
 
 from logic_puzzles.language.plain.closures import WORLD, Closure, World
-from logic_puzzles.language.plain.facts import Reach, Survey
+from logic_puzzles.language.plain.facts import FactFinder, Reach
 from logic_puzzles.language.plain.runtime import constant
-from logic_puzzles.language.plain.shapes import UNKNOWN, Shape, at_a_glance, widened
-from logic_puzzles.language.plain.translation import ANY_SETTING, Setting, Translator
+from logic_puzzles.language.plain.shapes import UNKNOWN, ValueShape, at_a_glance, widened
+from logic_puzzles.language.plain.translation import ANY_SETTING, NodeTranslator, Setting
 from logic_puzzles.language.plain.values import Value
-from logic_puzzles.language.plain.writer import Term, Writer
+from logic_puzzles.language.plain.writer import FunctionWriter, Snippet
 from logic_puzzles.language.syntax.tree import Node
 
 __all__ = ["ExpressionCompiler", "Reach"]
@@ -25,11 +25,11 @@ _SMALL = 60  # the nodes of a function that is written out where it is called
 
 class ExpressionCompiler:
     def __init__(self, root: Node) -> None:
-        self.survey = Survey(root)
+        self.survey = FactFinder(root)
         self.facts = self.survey.facts
         self.memo: dict[Node, Value] = {}  # of the values that are the same in every instance
         self._compiled: dict[Node, Closure] = {}
-        self._routines: dict[tuple[Node, bool], Routine] = {}
+        self._routines: dict[tuple[Node, bool], VersionedFunction] = {}
         self._sizes: dict[Node, int] = {}
 
     def compile(self, node: Node) -> Closure:
@@ -51,8 +51,8 @@ class ExpressionCompiler:
             routine = self.routine(node, False)
             run, names = routine.run, itemgetter(WORLD, *routine.names)
             return (lambda scope: run(*names(scope))) if free else lambda scope: run(scope[WORLD])
-        translator = Translator(self, out := Writer(node), ANY_SETTING, False)
-        translator.locals = {name: Term(f"s[{out.refer(name)}]") for name in sorted(free)}
+        translator = NodeTranslator(self, out := FunctionWriter(node), ANY_SETTING, False)
+        translator.locals = {name: Snippet(f"s[{out.refer(name)}]") for name in sorted(free)}
         out.start.append(f"w = s[{WORLD}]")
         result = translator.term(node)
         if not out.lines and result.value is not None:
@@ -60,13 +60,13 @@ class ExpressionCompiler:
         out.line(f"return {result}")
         return out.function(["s"])
 
-    def routine(self, node: Node, repeated: bool, yields: bool = False) -> "Routine":
+    def routine(self, node: Node, repeated: bool, yields: bool = False) -> "VersionedFunction":
         """That of an expression or of a `let` line."""
         if (node, repeated) not in self._routines:
             is_let = node.kind == "define"
             names = node.value or () if is_let else sorted(self.facts(node).free)
             body = node.args[2] if is_let else node
-            self._routines[node, repeated] = Routine(self, body, names, repeated, yields)
+            self._routines[node, repeated] = VersionedFunction(self, body, names, repeated, yields)
         return self._routines[node, repeated]
 
     def is_small(self, let: Node) -> bool:
@@ -93,10 +93,10 @@ def _is_quick(call: Node) -> bool:
 
 class Version(NamedTuple):
     run: Callable[..., Value]
-    result: Shape
+    result: ValueShape
 
 
-class Routine:
+class VersionedFunction:
     """An expression as a function of a world and of the values of some local names.
 
     With `yields`, it is a comprehension, and the function is a generator of its items.
@@ -128,7 +128,7 @@ class Routine:
             run = world.constants.memo[key] = self.version(given, Setting(shapes, key[1])).run
         return run(world, *arguments)
 
-    def version(self, arguments: Sequence[Shape], setting: Setting) -> Version:
+    def version(self, arguments: Sequence[ValueShape], setting: Setting) -> Version:
         arguments = tuple(map(widened, arguments))
         read = [setting.shapes[name] for name in (*self._variables, *self._constants)]
         key: object = arguments, setting.has_state, *read
@@ -138,8 +138,10 @@ class Routine:
             self._versions[key] = self._written(arguments, setting)
         return self._versions[key]
 
-    def _written(self, arguments: Sequence[Shape], setting: Setting) -> Version:
-        translator = Translator(self._compiler, out := Writer(self._node), setting, self._repeated)
+    def _written(self, arguments: Sequence[ValueShape], setting: Setting) -> Version:
+        translator = NodeTranslator(
+            self._compiler, out := FunctionWriter(self._node), setting, self._repeated
+        )
         parameters, shape = list(map(out.variable, arguments)), UNKNOWN
         translator.locals = dict(zip(self.names, parameters))
         if self._yields:

@@ -25,7 +25,7 @@ class Facts(NamedTuple):
 _OF_LITERAL = Facts(Reach.FILE, _NONE, False)
 
 
-class Survey:
+class FactFinder:
     def __init__(self, root: Node) -> None:
         self.variables: set[str] = set()
         # The functions, and the other `let` lines that read the state. The rest are `lets`.

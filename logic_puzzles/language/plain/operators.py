@@ -17,7 +17,7 @@ from logic_puzzles.language.plain.shapes import (
     SHORT,
     TRUTH,
     UNKNOWN,
-    Shape,
+    ValueShape,
     Vector,
     integer,
     join,
@@ -25,14 +25,14 @@ from logic_puzzles.language.plain.shapes import (
     string,
 )
 from logic_puzzles.language.plain.values import PlainArray
-from logic_puzzles.language.plain.writer import Term, Writer
+from logic_puzzles.language.plain.writer import FunctionWriter, Snippet
 
 _ANY_INTEGER = integer(-limits.HUGE, limits.HUGE)
 _SEQUENCES = list, str, tuple, Vector
 _FEW = 12  # items of a list, which are quicker to compare than to index
 
 
-def operate(out: Writer, symbol: str, a: Term, b: Term) -> Term:
+def operate(out: FunctionWriter, symbol: str, a: Snippet, b: Snippet) -> Snippet:
     """`a symbol b`, for an operator of arithmetic or of sets."""
     x, y, shape = a.shape, b.shape, UNKNOWN
     if x.is_number and y.is_number and symbol not in ("|", "&"):
@@ -56,7 +56,7 @@ def operate(out: Writer, symbol: str, a: Term, b: Term) -> Term:
     return out.call(OPERATIONS[symbol], a, b, shape=shape)
 
 
-def _on_numbers(out: Writer, symbol: str, a: Term, b: Term) -> Term:
+def _on_numbers(out: FunctionWriter, symbol: str, a: Snippet, b: Snippet) -> Snippet:
     if symbol == "..":
         shape = of(range, integer(a.shape.lo, max(a.shape.lo, b.shape.hi)))
         return out.term(f"range({a}, {b} + 1)", shape)
@@ -79,13 +79,13 @@ def _on_numbers(out: Writer, symbol: str, a: Term, b: Term) -> Term:
     return result
 
 
-def _highest_power(base: Shape) -> int:
+def _highest_power(base: ValueShape) -> int:
     """An exponent up to which no such number passes the limit on digits."""
     most_bits: int = limits.HUGE.bit_length() - 1
     return most_bits // max(-base.lo, base.hi, 1).bit_length()
 
 
-def _bounds(symbol: str, x: Shape, y: Shape) -> Shape:
+def _bounds(symbol: str, x: ValueShape, y: ValueShape) -> ValueShape:
     """Interval arithmetic."""
     size, other = max(-x.lo, x.hi), max(-y.lo, y.hi)
     match symbol:
@@ -106,13 +106,13 @@ def _bounds(symbol: str, x: Shape, y: Shape) -> Shape:
     return integer(0 if x.lo >= 0 else -most, most)
 
 
-def signed(out: Writer, symbol: str, a: Term) -> Term:
+def signed(out: FunctionWriter, symbol: str, a: Snippet) -> Snippet:
     if a.shape.is_number or a.shape.is_point:
         return operate(out, "*", a, out.constant(-1 if symbol == "-" else 1))
     return out.call(runtime.timed, out.refer(arithmetic.signed), out.refer(symbol), a)
 
 
-def compare(out: Writer, symbol: str, a: Term, b: Term) -> Term:
+def compare(out: FunctionWriter, symbol: str, a: Snippet, b: Snippet) -> Snippet:
     x, y = a.shape, b.shape
     if symbol in ("in", "not in"):
         return _membership(out, symbol, a, b)
@@ -123,7 +123,7 @@ def compare(out: Writer, symbol: str, a: Term, b: Term) -> Term:
     return out.call(OPERATIONS[symbol], a, b, shape=TRUTH)
 
 
-def _equality(out: Writer, symbol: str, a: Term, b: Term) -> Term:
+def _equality(out: FunctionWriter, symbol: str, a: Snippet, b: Snippet) -> Snippet:
     x, y = a.shape, b.shape
     if x.is_small and y.is_small:
         return out.term(f"{a} {symbol} {b}", TRUTH)
@@ -138,7 +138,7 @@ def _equality(out: Writer, symbol: str, a: Term, b: Term) -> Term:
     return out.unless(test, f"{a} {symbol} {b}", out.calling(OPERATIONS[symbol], a, b), TRUTH)
 
 
-def _membership(out: Writer, symbol: str, a: Term, b: Term) -> Term:
+def _membership(out: FunctionWriter, symbol: str, a: Snippet, b: Snippet) -> Snippet:
     x, y = a.shape, b.shape
     if x.is_small and y.form is Set:
         return out.term(f"{a} {symbol} {b}.members", TRUTH)
@@ -157,7 +157,7 @@ def _membership(out: Writer, symbol: str, a: Term, b: Term) -> Term:
     return out.call(OPERATIONS[symbol], a, b, shape=TRUTH)
 
 
-def look_up(out: Writer, container: Term, key: Term) -> Term:
+def look_up(out: FunctionWriter, container: Snippet, key: Snippet) -> Snippet:
     x, y = container.shape, key.shape
     if x.form is Grid and y.is_number:
         container = out.term(f"{container}.rows", x := of(list, string(LONGEST)))
@@ -180,7 +180,9 @@ def look_up(out: Writer, container: Term, key: Term) -> Term:
     return out.call(runtime.look_up, container, key)
 
 
-def look_up_from_end(out: Writer, container: Term, key: Term, minus: Sequence[bool]) -> Term:
+def look_up_from_end(
+    out: FunctionWriter, container: Snippet, key: Snippet, minus: Sequence[bool]
+) -> Snippet:
     """`minus` says of the key, or of each of its parts, whether it is written with a minus sign."""
     if container.shape.form not in _SEQUENCES or not key.shape.is_number:
         general = out.refer(indexing.index_with_minus)
@@ -191,7 +193,7 @@ def look_up_from_end(out: Writer, container: Term, key: Term, minus: Sequence[bo
     return out.unless(is_there, f"{container}[{key}]", refusal, container.shape.item)
 
 
-def slice_end(out: Writer, end: Term, has_minus: bool) -> Term:
+def slice_end(out: FunctionWriter, end: Snippet, has_minus: bool) -> Snippet:
     if not end.shape.is_number:
         return out.step(f"{out.refer(indexing.slice_end)}({end}, {out.refer(has_minus)})")
     if has_minus or end.shape.lo >= 0:
@@ -200,7 +202,9 @@ def slice_end(out: Writer, end: Term, has_minus: bool) -> Term:
     return out.term(f"{end} if {end} > 0 else 0", UNKNOWN)
 
 
-def cut(out: Writer, container: Term, start: Term | str, stop: Term | str) -> Term:
+def cut(
+    out: FunctionWriter, container: Snippet, start: Snippet | str, stop: Snippet | str
+) -> Snippet:
     shape = container.shape
     if shape.form is str and shape.hi <= SHORT:
         return out.term(f"{container}[{start}:{stop}]", shape)
@@ -213,34 +217,34 @@ def cut(out: Writer, container: Term, start: Term | str, stop: Term | str) -> Te
     )
 
 
-def parts_of(out: Writer, whole: Term) -> Sequence[Term]:
+def parts_of(out: FunctionWriter, whole: Snippet) -> Sequence[Snippet]:
     """The items of a tuple whose length is known."""
     if whole.parts:
         return whole.parts
     whole = out.held(whole)
-    return [Term(f"{whole}[{at}]", shape) for at, shape in enumerate(whole.shape.parts)]
+    return [Snippet(f"{whole}[{at}]", shape) for at, shape in enumerate(whole.shape.parts)]
 
 
-def pack(out: Writer, parts: Sequence[Term]) -> Term:
+def pack(out: FunctionWriter, parts: Sequence[Snippet]) -> Snippet:
     """A tuple that is not weighed."""
     shape = of(tuple, *[part.shape for part in parts])
     term = out.term("(" + "".join([f"{part}, " for part in parts]) + ")", shape)
     return term._replace(parts=parts) if shape.form is tuple else term
 
 
-def tuple_of(out: Writer, parts: Sequence[Term]) -> Term:
+def tuple_of(out: FunctionWriter, parts: Sequence[Snippet]) -> Snippet:
     term = pack(out, parts)
     return term if term.shape.is_small else out.call(runtime.weighed, term, shape=term.shape)
 
 
-def list_of(out: Writer, parts: Sequence[Term]) -> Term:
+def list_of(out: FunctionWriter, parts: Sequence[Snippet]) -> Snippet:
     item = reduce(join, [part.shape for part in parts], NOTHING)
     code = f"[{', '.join(map(str, parts))}]"
     values = out.step(code, of(list, item))
     return values if item.is_small and len(parts) <= STRIDE else weighed_list(out, values, item)
 
 
-def weighed_list(out: Writer, values: Term, item: Shape) -> Term:
+def weighed_list(out: FunctionWriter, values: Snippet, item: ValueShape) -> Snippet:
     """Holds a new list, which is in a variable, to the limits."""
     weighing = out.calling(runtime.weigh_list, values, out.refer(item))
     out.line(f"if len({values}) > {STRIDE}: {weighing}" if item.is_small else weighing)

@@ -17,7 +17,7 @@ from logic_puzzles.language.plain.arithmetic import OPERATORS
 from logic_puzzles.language.plain.closures import World, leaves
 from logic_puzzles.language.plain.comparison import COMPARISONS
 from logic_puzzles.language.plain.indexing import index, part_of
-from logic_puzzles.language.plain.shapes import SHORT, Shape, Vector
+from logic_puzzles.language.plain.shapes import SHORT, ValueShape, Vector
 from logic_puzzles.language.plain.values import ZERO, Value, as_key, items, locate, positions
 from logic_puzzles.language.syntax.tree import Node
 
@@ -132,7 +132,7 @@ def weighed(world: World, collection: Value) -> Value:
     return collection
 
 
-def weigh_list(world: World, values: list[Value], item: Shape) -> None:
+def weigh_list(world: World, values: list[Value], item: ValueShape) -> None:
     """As `weighed`, unless the shape of the items shows that the list is within the limits."""
     world.tick()
     if item.form in (list, Set, Vector):

@@ -29,7 +29,7 @@ class Nothing:
     """Stands for the type of the items of an empty collection."""
 
 
-class Shape(NamedTuple):
+class ValueShape(NamedTuple):
     """A `Direction` counts as a tuple. No other subclass counts as its base, so `ZERO` is no `int`.
 
     The `parts` of a tuple are its items, and those of a dict its keys and its values. Any other
@@ -39,7 +39,7 @@ class Shape(NamedTuple):
     form: type | None  # None if nothing is known
     lo: int = 0  # of an integer
     hi: int = 0  # of an integer, or of the length of a string
-    parts: tuple["Shape", ...] = ()
+    parts: tuple["ValueShape", ...] = ()
     depth: int = 0
     weight: float = inf  # the most items that it holds, at any depth
 
@@ -69,7 +69,7 @@ class Shape(NamedTuple):
         return self.form is Set or self.weight < inf
 
     @property
-    def item(self) -> "Shape":
+    def item(self) -> "ValueShape":
         """That of what a loop over it visits."""
         if self.form is str:
             return string(1)
@@ -80,34 +80,34 @@ class Shape(NamedTuple):
         return self.parts[0] if self.parts and self.form not in (Table, PlainArray) else UNKNOWN
 
 
-def integer(lo: int, hi: int) -> Shape:
+def integer(lo: int, hi: int) -> ValueShape:
     """No integer is worked out past the limit on digits."""
-    return Shape(int, max(lo, -limits.HUGE), min(hi, limits.HUGE), weight=0)
+    return ValueShape(int, max(lo, -limits.HUGE), min(hi, limits.HUGE), weight=0)
 
 
-def string(longest: int) -> Shape:
-    return Shape(str, 0, min(longest, LONGEST), weight=min(longest, LONGEST))
+def string(longest: int) -> ValueShape:
+    return ValueShape(str, 0, min(longest, LONGEST), weight=min(longest, LONGEST))
 
 
-def of(form: type, *parts: Shape) -> Shape:
+def of(form: type, *parts: ValueShape) -> ValueShape:
     """That of a collection."""
     if form is tuple and len(parts) > _FEW_PARTS:
         form, parts = Vector, (reduce(join, parts),)
     parts = tuple([part if part.depth < _DEEPEST else UNKNOWN for part in parts])
     weight = sum([1 + part.weight for part in parts]) if form is tuple else inf
-    return Shape(form, 0, 0, parts, 1 + max([part.depth for part in parts], default=0), weight)
+    return ValueShape(form, 0, 0, parts, 1 + max([part.depth for part in parts], default=0), weight)
 
 
-UNKNOWN = Shape(None)
-NOTHING = Shape(Nothing, weight=0)
-TRUTH = Shape(bool, 0, 1, weight=0)
-SYMBOL = Shape(Symbol, weight=0)
+UNKNOWN = ValueShape(None)
+NOTHING = ValueShape(Nothing, weight=0)
+TRUTH = ValueShape(bool, 0, 1, weight=0)
+SYMBOL = ValueShape(Symbol, weight=0)
 COUNT = integer(0, LONGEST)
 CELL = of(tuple, COUNT, COUNT)  # of a grid or a table
 _INTEGERS = [integer(-bound, bound) for bound in _BOUNDS]
 _WORD, _TEXT = string(SHORT), string(LONGEST)
 _PAIR = of(tuple, _INTEGERS[0], _INTEGERS[0])
-_BY_TYPE: dict[type, Shape] = {
+_BY_TYPE: dict[type, ValueShape] = {
     bool: TRUTH,
     Symbol: SYMBOL,
     Grid: of(Grid, CELL, string(1)),
@@ -119,7 +119,7 @@ _BY_TYPE: dict[type, Shape] = {
 }
 
 
-def join(a: Shape, b: Shape) -> Shape:
+def join(a: ValueShape, b: ValueShape) -> ValueShape:
     """That of a value which has one of the two."""
     if a is b or b.form is Nothing:
         return a
@@ -132,7 +132,7 @@ def join(a: Shape, b: Shape) -> Shape:
     return a._replace(lo=min(a.lo, b.lo), hi=max(a.hi, b.hi), weight=max(a.weight, b.weight))
 
 
-def widened(shape: Shape) -> Shape:
+def widened(shape: ValueShape) -> ValueShape:
     """The shape with round bounds, so that a few versions of some code serve for most values."""
     if shape.form is int:
         return _within(max(-shape.lo, shape.hi))
@@ -141,14 +141,14 @@ def widened(shape: Shape) -> Shape:
     return of(shape.form, *map(widened, shape.parts)) if shape.form and shape.parts else shape
 
 
-def _within(size: int) -> Shape:
+def _within(size: int) -> ValueShape:
     for shape in _INTEGERS:
         if size <= shape.hi:
             return shape
     return UNKNOWN
 
 
-def at_a_glance(value: Value) -> Shape:
+def at_a_glance(value: Value) -> ValueShape:
     """As much of its shape as can be seen without a loop over a collection."""
     form, small = type(value), _BOUNDS[0]
     if form is int:
@@ -164,7 +164,7 @@ def at_a_glance(value: Value) -> Shape:
     return shared_by([value], _DEEPEST - 2) if len(value) <= _FEW_PARTS else UNKNOWN
 
 
-def exactly(value: Value) -> Shape:
+def exactly(value: Value) -> ValueShape:
     """That of a constant which is the same in every instance of its file."""
     form = type(value)
     if form is int:
@@ -176,7 +176,7 @@ def exactly(value: Value) -> Shape:
     return shared_by([value])
 
 
-def shared_by(values: Sequence[Value], depth: int = 0) -> Shape:
+def shared_by(values: Sequence[Value], depth: int = 0) -> ValueShape:
     """The shape, with round bounds, that all the values have. It reads them a layer at a time."""
     forms = {tuple if form is Direction else form for form in set(map(type, values))}
     if len(forms) != 1:

@@ -13,12 +13,12 @@ from typing import TYPE_CHECKING, NamedTuple
 from logic_puzzles.core.errors import PuzzleError
 from logic_puzzles.language.builtins import BUILTINS, CONSTANTS
 from logic_puzzles.language.plain import arithmetic, calls, operators, runtime
-from logic_puzzles.language.plain.comprehensions import Comprehensions
+from logic_puzzles.language.plain.comprehensions import LoopWriter
 from logic_puzzles.language.plain.facts import Reach
 from logic_puzzles.language.plain.meter import Meter
-from logic_puzzles.language.plain.shapes import TRUTH, UNKNOWN, Shape, join, of
+from logic_puzzles.language.plain.shapes import TRUTH, UNKNOWN, ValueShape, join, of
 from logic_puzzles.language.plain.values import Value, as_key
-from logic_puzzles.language.plain.writer import Term, Writer
+from logic_puzzles.language.plain.writer import FunctionWriter, Snippet
 from logic_puzzles.language.syntax.tree import Node
 
 if TYPE_CHECKING:
@@ -31,30 +31,30 @@ _DEEPEST = 30  # blocks within blocks, past which a part becomes a function of i
 class Setting(NamedTuple):
     """What the code may take for granted about its world."""
 
-    shapes: Mapping[str, Shape]  # of variables and constants
+    shapes: Mapping[str, ValueShape]  # of variables and constants
     has_state: bool  # or else it surely has none
 
 
 ANY_SETTING = Setting({}, True)
 
 
-class Translator:
+class NodeTranslator:
     def __init__(
-        self, compiler: "ExpressionCompiler", out: Writer, setting: Setting, repeated: bool
+        self, compiler: "ExpressionCompiler", out: FunctionWriter, setting: Setting, repeated: bool
     ) -> None:
         self.compiler, self.out, self._setting = compiler, out, setting
-        self.locals: dict[str, Term] = {}
+        self.locals: dict[str, Snippet] = {}
         self.repeated = repeated  # whether one evaluation may come here many times
         self.kept: Reach | None = None  # that of a remembered part, if this runs once for that
-        self._fetched: dict[str, Term] = {}
-        self._loops = Comprehensions(self)
+        self._fetched: dict[str, Snippet] = {}
+        self._loops = LoopWriter(self)
 
-    def term(self, node: Node) -> Term:
+    def term(self, node: Node) -> Snippet:
         out, (reach, free, _) = self.out, self.compiler.facts(node)
         outer, out.node = out.node, node
         write = partial(getattr(self, f"_on_{node.kind}"), node)
         if not node.args:
-            term: Term = write()
+            term: Snippet = write()
         elif out.depth > _DEEPEST:
             term = out.call(*self.apart(node))
             out.slow_steps += 1
@@ -65,21 +65,21 @@ class Translator:
         out.node = outer
         return term
 
-    def _terms(self, nodes: Iterable[Node]) -> list[Term]:
+    def _terms(self, nodes: Iterable[Node]) -> list[Snippet]:
         return [self.term(node) for node in nodes]
 
     def apart(
         self, node: Node, yields: bool = False
-    ) -> tuple[Callable[..., Value], *tuple[Term, ...]]:
+    ) -> tuple[Callable[..., Value], *tuple[Snippet, ...]]:
         """The node as a function of its own, and the arguments to call that with."""
         routine = self.compiler.routine(node, self.repeated, yields)
         return routine.run, *[self.locals[name] for name in routine.names]
 
-    def _once(self, node: Node, reach: Reach, write: Callable[[], Term]) -> Term:
+    def _once(self, node: Node, reach: Reach, write: Callable[[], Snippet]) -> Snippet:
         """Remembers the value of a node that has no free local name, for as long as it holds."""
         out = self.out
 
-        def settled() -> Term:  # an empty sum that the state does not decide is the number
+        def settled() -> Snippet:  # an empty sum that the state does not decide is the number
             term = write()
             if term.shape.form or reach is Reach.STATE or not self._setting.has_state:
                 return term
@@ -99,7 +99,9 @@ class Translator:
         out.block(f"if {found} is None:", lines, f"{found} = {memo}[{key}] = {term}")
         return found
 
-    def _folded(self, function: Callable[..., Value], operands: Sequence[Term]) -> Term | None:
+    def _folded(
+        self, function: Callable[..., Value], operands: Sequence[Snippet]
+    ) -> Snippet | None:
         """The constant `function(meter, *operands)`, if they are constants and it has a value."""
         if all(operand.value is not None for operand in operands):
             with suppress(PuzzleError):
@@ -107,16 +109,16 @@ class Translator:
                 return self.out.constant(function(Meter(None, False, {}), *values))
         return None
 
-    def _on_literal(self, node: Node) -> Term:
+    def _on_literal(self, node: Node) -> Snippet:
         return self.out.constant(node.value)
 
-    def _on_builtin(self, node: Node) -> Term:
+    def _on_builtin(self, node: Node) -> Snippet:
         return self.out.constant(CONSTANTS[node.value])
 
-    def _on_local(self, node: Node) -> Term:
+    def _on_local(self, node: Node) -> Snippet:
         return self.locals[node.value]
 
-    def _on_global(self, node: Node) -> Term:
+    def _on_global(self, node: Node) -> Snippet:
         out, name, survey = self.out, node.value, self.compiler.survey
         if name in survey.functions:
             return self._call_let(survey.functions[name], [])
@@ -127,12 +129,12 @@ class Translator:
             return out.step(out.calling(runtime.constant, out.refer(name)))
         code = f"w.{'state' if is_variable else 'constants.named'}[{out.refer(name)}]"
         if not shape.form:
-            return Term(code)
+            return Snippet(code)
         self._fetched[name] = out.variable(shape)
         out.start.append(f"{self._fetched[name]} = {code}")
         return self._fetched[name]
 
-    def _on_call(self, node: Node) -> Term:
+    def _on_call(self, node: Node) -> Snippet:
         out, (name, *given) = self.out, node.args
         if name.kind == "global":
             return self._call_let(self.compiler.survey.functions[name.value], self._terms(given))
@@ -148,7 +150,7 @@ class Translator:
             return out.term(f"{term} or (0, 0)", UNKNOWN)
         return term
 
-    def _call_let(self, let: Node, arguments: list[Term]) -> Term:
+    def _call_let(self, let: Node, arguments: list[Snippet]) -> Snippet:
         out, body = self.out, let.args[2]
         if self.compiler.is_small(let):
             outer = self.locals, self.repeated, self.kept
@@ -164,7 +166,7 @@ class Translator:
         known = map(out.refer, (let, self.compiler.facts(body).reach is Reach.STATE, run))
         return out.call(runtime.recall, *known, *arguments, shape=shape)
 
-    def _on_index(self, node: Node) -> Term:
+    def _on_index(self, node: Node) -> Snippet:
         out, container, written = self.out, self.term(node.args[0]), node.args[1]
         if written.kind == "tuple" and len(written.args) == 2:  # not kept, so it is not weighed
             key = operators.pack(out, self._terms(written.args))
@@ -174,7 +176,7 @@ class Translator:
             return operators.look_up_from_end(out, container, key, node.value)
         return operators.look_up(out, container, key)
 
-    def _on_slice(self, node: Node) -> Term:
+    def _on_slice(self, node: Node) -> Snippet:
         container = self.term(node.args[0])
         start, stop = (
             operators.slice_end(self.out, self.term(end), has_minus) if end else "None"
@@ -182,16 +184,16 @@ class Translator:
         )
         return operators.cut(self.out, container, start, stop)
 
-    def _on_sign(self, node: Node) -> Term:
+    def _on_sign(self, node: Node) -> Snippet:
         operand = self.term(node.args[0])
         known = self._folded(lambda meter, x: arithmetic.signed(meter, node.value, x), [operand])
         return known or operators.signed(self.out, node.value, operand)
 
-    def _on_span(self, node: Node) -> Term:
+    def _on_span(self, node: Node) -> Snippet:
         ends = self._terms(node.args)
         return self._folded(arithmetic.span, ends) or operators.operate(self.out, "..", *ends)
 
-    def _on_fold(self, node: Node) -> Term:
+    def _on_fold(self, node: Node) -> Snippet:
         result = self.term(node.args[0])
         for symbol, operand in zip(node.value, node.args[1:]):
             result = operators.operate(self.out, symbol, result, self.term(operand))
@@ -199,23 +201,23 @@ class Translator:
 
     _on_sum = _on_fold
 
-    def _on_comparison(self, node: Node) -> Term:
+    def _on_comparison(self, node: Node) -> Snippet:
         operands = [self.term(node.args[0])]
 
-        def link(symbol: str, operand: Node) -> Term:
+        def link(symbol: str, operand: Node) -> Snippet:
             right = self.term(operand)
             operands.append(right if operand is node.args[-1] else self.out.held(right))
             return operators.compare(self.out, symbol, *operands[-2:])
 
         return self._chain("and", [partial(link, *each) for each in zip(node.value, node.args[1:])])
 
-    def _on_both(self, node: Node) -> Term:
+    def _on_both(self, node: Node) -> Snippet:
         word = "and" if node.kind == "both" else "or"
         return self._chain(word, [partial(self.term, operand) for operand in node.args])
 
     _on_either = _on_both
 
-    def _chain(self, word: str, operands: Sequence[Callable[[], Term]]) -> Term:
+    def _chain(self, word: str, operands: Sequence[Callable[[], Snippet]]) -> Snippet:
         """The first operand that decides, or else the last. None after it is evaluated."""
         out, result = self.out, operands[0]()
         for operand in operands[1:]:
@@ -228,10 +230,10 @@ class Translator:
                 result = out.term(f"{result} {word} {term}", shape)
         return result
 
-    def _on_negation(self, node: Node) -> Term:
+    def _on_negation(self, node: Node) -> Snippet:
         return self.out.term(f"not {self.term(node.args[0])}", TRUTH)
 
-    def _on_choice(self, node: Node) -> Term:
+    def _on_choice(self, node: Node) -> Snippet:
         out, test = self.out, self.term(node.args[1])
         (first, yes), (second, no) = (out.aside(partial(self.term, x)) for x in node.args[::2])
         if not first and not second:
@@ -241,15 +243,15 @@ class Translator:
         out.block("else:", second, f"{result} = {no}")
         return result
 
-    def _on_tuple(self, node: Node) -> Term:
+    def _on_tuple(self, node: Node) -> Snippet:
         parts = self._terms(node.args)
         known = self._folded(lambda meter, *values: meter.weigh(values), parts)
         return known or operators.tuple_of(self.out, parts)
 
-    def _on_round(self, node: Node) -> Term:
+    def _on_round(self, node: Node) -> Snippet:
         return self._on_each(node.args[0]) if node.args[0] else self.out.constant(())
 
-    def _on_square(self, node: Node) -> Term:
+    def _on_square(self, node: Node) -> Snippet:
         out, inside = self.out, node.args[0]
         if inside and inside.kind == "each":
             return self._on_each(inside)
@@ -257,18 +259,18 @@ class Translator:
         known = self._folded(lambda meter, *values: meter.weigh(list(values)), parts)
         return known or operators.list_of(out, parts)
 
-    def _on_curly(self, node: Node) -> Term:
+    def _on_curly(self, node: Node) -> Snippet:
         listed = [self._on_square(node)]
         known = self._folded(BUILTINS["set"].meaning, listed)
         return known or calls.call(self.out, "set", listed, self._setting.has_state)
 
-    def _on_mapping(self, node: Node) -> Term:
+    def _on_mapping(self, node: Node) -> Snippet:
         pairs = self._on_square(node)
         known = self._folded(lambda _, entries: dict(entries), [pairs])
         parts = pairs.shape.item.parts or (UNKNOWN, UNKNOWN)
         return known or self.out.step(f"dict({pairs})", of(dict, *parts))
 
-    def _on_entry(self, node: Node) -> Term:
+    def _on_entry(self, node: Node) -> Snippet:
         key, value = self._terms(node.args)
         if known := self._folded(lambda _, a, b: (as_key(a), b), [key, value]):
             return known
@@ -276,7 +278,7 @@ class Translator:
             key = self.out.call(runtime.checked_key, key, shape=key.shape)
         return operators.pack(self.out, [key, value])
 
-    def _on_each(self, node: Node) -> Term:
+    def _on_each(self, node: Node) -> Snippet:
         return self._loops.collect(node)
 
     def generate(self, node: Node) -> None:
