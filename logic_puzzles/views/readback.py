@@ -25,12 +25,26 @@ from logic_puzzles.views.scene import Scene, Spot, is_cell
 
 _REPORT = re.compile(r"(solved|optimal|unknown|unsolvable): .*\nengine: .*(\n(derived|note): .*)*")
 _HEADING = re.compile(r"Solution [0-9]+(: value -?[0-9]+)?$", re.MULTILINE)
+_FENCE = re.compile(r"^ {0,3}`{3,}[^`\n]*$", re.MULTILINE)
 _TYPED = str.maketrans("-|+=Hx", "─│•═║×")  # the strokes of a board, as a keyboard has them
 _CROSS = "×"
 _MOST_VALUES = 5_000  # of one unknown, that are drawn
 
 Mark = tuple[object, str]  # a cell or a label, perhaps with a position after the label, and a text
 Completer = Callable[[Entries], State | None]  # gives a solution that has the entries
+
+
+def without_fence(text: Text) -> Text:
+    """Blanks out all but the fenced block, if the text is Markdown that has one."""
+    if not (fences := list(_FENCE.finditer(text.content))):
+        return text
+    if len(fences) > 2:
+        place = text.place_of(fences[2].start())
+        raise PuzzleError("this has several fenced blocks", place, "give just the answer")
+    start, end = fences[0].end(), fences[1].start() if fences[1:] else None
+    return text._replace(
+        content="\n" * text.content.count("\n", 0, start) + text.content[start:end]
+    )
 
 
 def without_report(text: Text) -> Text:
@@ -45,7 +59,7 @@ def without_report(text: Text) -> Text:
 
 def read_answer(puzzle: Puzzle, text: Text, complete: Completer, budget: Budget) -> Entries:
     """Reads a text in any of the forms that an answer may have."""
-    entries, text = Entries(puzzle), without_report(text)
+    entries, text = Entries(puzzle), without_report(without_fence(text))
     if not text.content.strip():
         raise PuzzleError("there is no answer here", text.place_of(0))
     if entries.read_text(text):

@@ -158,8 +158,28 @@ def test_strokes_and_marks_as_a_keyboard_has_them():
     puzzle, text = printed("slitherlink")
     assert lp.check(puzzle, text.translate(str.maketrans("─│•", "-|+"))).status == "right"
     puzzle = lp.load("nonogram", rows=[[2], [1]], columns=[[2], [1]])
-    for table in "##\n#.", "1,1\n1,0", "x x\nx -", "# #\n# x":
+    for table in "##\n#.", "1,1\n1,0", "x x\nx -", "# #\n# x", "BB\nB.", "b b\nb w":
         assert lp.check(puzzle, table).status == "right"
+    with pytest.raises(lp.PuzzleError, match="`W` may mean yes or no"):
+        lp.check(puzzle, "W W\nW -")
+
+
+@pytest.mark.parametrize(("name", "own"), [("black", "b"), ("white", "w")])
+def test_a_table_in_two_colours_marks_the_cells_of_its_clues_too(name, own):
+    rules = f'''param clues: table("bw") = "b - - w"
+unknown {name}: subsets(cells(clues))
+require all((p in {name}) == (clues[p] == "{own}") for p in filled(clues))
+require ((0, 0) in {name}) == ((0, 1) in {name}) and len({name}) == 2
+'''
+    assert lp.check(lp.parse(rules), "b b w w").status == "right"
+    assert lp.check(lp.parse(rules), "b w b w").status == "broken"
+
+
+@pytest.mark.parametrize("answer", [json.dumps({"digit": ROWS}, indent=1), SUDOKU, "0 2 = 4"])
+def test_an_answer_in_a_markdown_block(answer):
+    puzzle = lp.load("sudoku")
+    for text in f"```json\n{answer}\n```", f"My answer:\n\n```\n{answer}\n```\nIs it right?":
+        assert lp.check(puzzle, text).status == lp.check(puzzle, answer).status
 
 
 @pytest.mark.parametrize(
@@ -171,6 +191,7 @@ def test_strokes_and_marks_as_a_keyboard_has_them():
         ("sudoku", "0 2 = 1; 0 2 = 4", "two values"),
         ("sudoku", '{"digit": ', "not JSON"),
         ("sudoku", "\n", "no answer"),
+        ("sudoku", "```\n0 2 = 4\n```\n```\n0 2 = 1\n```", "several fenced blocks"),
         ("zebra", "house 1: fax", "`fax`"),
         ("queens", "Solution 1\ncol: 1\nSolution 2\ncol: 2", "several solutions"),
     ],

@@ -19,6 +19,7 @@ OPEN_SIGNS = ("", "·", ".", "?", "-", "_")
 ON = ("1", "#", "■", "█", "●", "o", "O", "*", "True", "true", "TRUE")
 OFF = ("0", "×", "False", "false", "FALSE")
 CROSSES = ("x", "X")  # which are marks where a table has no others, and else cross cells out
+_BLACK, _WHITE = ("B", "b"), ("W", "w")
 _MOST_SIGNS = 10_000
 _LABEL = "the answer"
 _Frame = tuple[Cell, Size, Mapping[Cell, Any]]  # the first cell of a table, its size and its clues
@@ -57,13 +58,16 @@ def _read_frame(
     variables = [puzzle.variables[number] for number in cells.values()]
     (top, left), size, clues = frame
     is_flags = all(map(is_flag, variables))
-    signs = [*ON, *OFF, *CROSSES] if is_flags else _signs(variables)
+    signs = [*ON, *OFF, *CROSSES, *_BLACK, *_WHITE] if is_flags else _signs(variables)
     allowed = (*signs, *map(str, clues.values()), "·", "?")
     tokens = Set(x if (n := as_number(x)) is None else n for x in allowed)
     table = _table(TableShape(tokens if signs else None, size, check), given, check)
     found = {(r, c): str(table.get((r - top, c - left), "")) for r, c in cells}
     if is_flags:
-        return {cells[cell]: sign for cell, sign in _flags(found, clues).items()}
+        marks = _by_colour(_marks(found, clues), variables[0].name, given)
+        if any(sign in ON for sign in marks.values()):
+            marks = {cell: "×" if sign in CROSSES else sign for cell, sign in marks.items()}
+        return {cells[cell]: marks.get(cell) for cell in found}
     blanks = {"0", *map(str, clues.values())}.difference(signs) if signs else set()
     return {cells[cell]: sign for cell, sign in found.items() if sign not in blanks}
 
@@ -105,11 +109,22 @@ def _table(shape: TableShape, given: Any, check: Check) -> Table:
     return table
 
 
-def _flags(found: Mapping[Cell, str], clues: Mapping[Cell, Any]) -> dict[Cell, str | None]:
-    """A copy of a cell's clue marks nothing, unless the whole table is in zeros and ones."""
-    marks = {p: sign for p, sign in found.items() if sign not in (*OPEN_SIGNS, str(clues.get(p)))}
-    if marks and set(found.values()) <= {"0", "1", *OPEN_SIGNS}:
-        marks = {cell: sign for cell, sign in found.items() if sign not in OPEN_SIGNS}
-    if any(sign in ON for sign in marks.values()):
-        marks = {cell: "×" if sign in CROSSES else sign for cell, sign in marks.items()}
-    return {cell: marks.get(cell) for cell in found}
+def _marks(found: Mapping[Cell, str], clues: Mapping[Cell, Any]) -> dict[Cell, str]:
+    """A copy of a cell's clue marks nothing, unless all the table is in 0 and 1, or in B and W."""
+    signs = {cell: sign for cell, sign in found.items() if sign not in OPEN_SIGNS}
+    marks = {cell: sign for cell, sign in signs.items() if sign != str(clues.get(cell))}
+    is_plain = any(set(signs.values()) <= pair for pair in ({"0", "1"}, {*_BLACK, *_WHITE}))
+    return signs if marks and is_plain else marks
+
+
+def _by_colour(marks: Mapping[Cell, str], name: str, given: Any) -> dict[Cell, str]:
+    """Black is yes and white is no, unless the unknown is named for its white cells."""
+    yes, no = (_WHITE, _BLACK) if "white" in name.lower() else (_BLACK, _WHITE)
+    signs = set(marks.values())
+    if signs.intersection(no) and signs.isdisjoint((*yes, *ON, *CROSSES)):  # a wall, or water?
+        sign = min(signs.intersection(no))
+        message = f"`{sign}` may mean yes or no for `{name}` in this table"
+        place = given.place_of(given.content.find(sign)) if isinstance(given, Text) else None
+        raise PuzzleError(message, place, "write `#` for yes and `×` for no")
+    meaning = dict.fromkeys(yes, "#") | dict.fromkeys(no, "×")
+    return {cell: meaning.get(sign, sign) for cell, sign in marks.items()}
