@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import Generic, TypeVar
 
 from logic_puzzles.analysis.deduction import values
@@ -20,6 +21,7 @@ from logic_puzzles.core.expr import Expr, Op
 
 T = TypeVar("T")
 _WATCHES = 16  # sets of unknowns for which a `Watch` keeps results, and results for each
+_REMEMBERED = 128  # passes through one formula
 
 
 class Survey:
@@ -125,13 +127,23 @@ class Formula:
         scopes = {id(leaf.scope): leaf.scope for leaf in leaves.values()}  # many share a board's
         hidden = {number for leaf in leaves.values() for number in leaf.hidden}
         self.scope = tuple(sorted(hidden.union(*scopes.values())))
+        # A call often has the same values although what it reads has changed.
+        self.has_calls = any(x.op is not Op.VAR for x in leaves)
+        self._remembered = lru_cache(_REMEMBERED * self.has_calls)(self._needs)
 
     def narrow(self, survey: Survey) -> Changes:
-        leaves, may = self.leaves, dict[Expr, Values]()
+        given = tuple([leaf.forward(survey) for leaf in self.leaves.values()])
+        if (needs := self._remembered(given)) is None:
+            return None
+        for leaf, need in needs:
+            leaf.backward(survey, need)
+        return survey.changes()
+
+    def _needs(self, given: Sequence[Values]) -> list[tuple[FormulaLeaf, Values]] | None:
+        """The leaves that must be less than they may be. It is None if the condition fails."""
+        leaves, may, needs = self.leaves, dict(zip(self.leaves, given)), []
         for x in self._nodes:
-            if x in leaves:
-                may[x] = leaves[x].forward(survey)
-            else:
+            if x not in leaves:
                 may[x] = values.forward(x, [may[a] for a in x.args]) if x.args else 1
             if not may[x]:
                 return None
@@ -143,11 +155,11 @@ class Formula:
             if not need:
                 return None
             if x in leaves:
-                leaves[x].backward(survey, need)
+                needs.append((leaves[x], need))
                 continue
             for a, kept in values.backward(x, need, [may[a] for a in x.args]):
                 must[a] = values.common(must.get(a, may[a]), kept)
-        return survey.changes()
+        return needs
 
 
 class PlainFormula(Memoised):
@@ -180,7 +192,7 @@ def formula_propagator(formula: Formula) -> Propagator:
 
     That is how `p in sea or in_one_island(p)` comes to say something about `p`.
     """
-    if all(x.op is Op.VAR for x in formula.leaves):
+    if not formula.has_calls:
         return PlainFormula(formula)
     is_global = any(leaf.is_global for leaf in formula.leaves.values())
     flags = [x.data for x in formula.leaves if x.op is Op.VAR and x.hi - x.lo == 1]

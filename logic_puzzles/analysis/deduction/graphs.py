@@ -119,14 +119,20 @@ class Board:
 
     def joined(self, survey: Survey, arm: Arm) -> Changes:
         """What follows if the arm leads on."""
+        node, link = self.nodes[arm[0]], self.links[arm[1]]
+        if not node.scope or not link.scope:  # that one is present, or it would be no arm
+            return (node if node.scope else link).imposed(survey, YES)
         both = Survey(survey.domains)
-        both.record(self.nodes[arm[0]].imposed(survey, YES))
-        both.record(self.links[arm[1]].imposed(survey, YES))
+        both.record(node.imposed(survey, YES))
+        both.record(link.imposed(survey, YES))
         return both.changes()
 
     def cut(self, survey: Survey, arm: Arm) -> Changes:
         """What follows if it does not."""
-        return either(x.imposed(survey, NO) for x in (self.nodes[arm[0]], self.links[arm[1]]))
+        node, link = self.nodes[arm[0]], self.links[arm[1]]
+        if not node.scope or not link.scope:
+            return (node if node.scope else link).imposed(survey, NO)
+        return either(x.imposed(survey, NO) for x in (node, link))
 
 
 class Patch(NamedTuple):
@@ -201,8 +207,9 @@ class RegionSizeLeaf(FormulaLeaf):
         elif start.read(survey) != YES:
             return None
         for arm in patch.exits:
-            if size_of([patch.nodes | self._regions.patch(survey, arm[0]).nodes]) > most:
-                survey.record(board.cut(survey, arm))
+            if (changes := board.cut(survey, arm)) != []:  # or what lies beyond is not read
+                if size_of([patch.nodes | self._regions.patch(survey, arm[0]).nodes]) > most:
+                    survey.record(changes)
         if size_of([patch.nodes]) < least:
             survey.record(either(board.joined(survey, arm) for arm in patch.exits))
             room = board.flood(survey, patch.nodes, board.graph.size)
