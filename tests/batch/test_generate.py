@@ -16,7 +16,12 @@ from oracle import genres
 from oracle.genres import boxed, latin
 
 import logic_puzzles as lp
+from logic_puzzles.analysis.deduction.grading import Grader
+from logic_puzzles.analysis.deduction.network import Network
+from logic_puzzles.analysis.deduction.table_grading import TableGrader
+from logic_puzzles.analysis.generation import maker
 from logic_puzzles.analysis.generation.maker import PuzzleMaker
+from logic_puzzles.core.budget import Budget
 from logic_puzzles.engines.cp import thinning
 
 OWN = Path(__file__).with_name("rules")
@@ -97,6 +102,33 @@ def test_a_puzzle_of_the_wanted_grade_has_no_clue_to_spare(kind, difficulty):
         assert puzzle.difficulty == difficulty == lp.steps(made.load(puzzle)).difficulty
         assert count(solve(clues)) == 1
         assert {count(solve({p: x for p, x in clues.items() if p != q})) for q in clues} == {2}
+
+
+@pytest.mark.parametrize(
+    ("model", "size", "tier"),
+    [("slitherlink", 4, "interpreter"), ("slitherlink", 6, "native"), ("masyu", 6, "native")],
+)
+def test_the_kernel_deduces_just_what_the_network_does(model, size, tier, monkeypatch):
+    takes, deduce, clues, is_settled = TableGrader.takes, TableGrader.deduce, [], []
+
+    def compared(grader, domains, true, level):
+        network, own = Network([*grader._rules.parts, *clues], Budget()), domains.copy()
+        network.exhaust(own, network.local)
+        plain = Grader(grader._run.puzzle, (), Budget())
+        plain._deduce(network, own, true, level)
+        deduce(grader, domains, true, level)
+        assert domains == own
+        is_settled.append(domains == true)
+
+    def noted(grader, parts):
+        clues[:] = parts
+        return takes(grader, parts)
+
+    monkeypatch.setattr(TableGrader, "takes", noted)
+    monkeypatch.setattr(TableGrader, "deduce", compared)
+    monkeypatch.setattr(maker, "_THINNINGS", 0)
+    lp.generate(model, size=size, seed=1, difficulty="medium", tier=tier)
+    assert set(is_settled) == {False, True}
 
 
 def test_clause_learning_takes_over_from_a_hard_question(monkeypatch):

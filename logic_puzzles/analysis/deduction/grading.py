@@ -10,15 +10,19 @@ Each strength has one fixpoint, so the grade does not depend on the order of the
 """
 
 from collections.abc import Iterable
+from functools import lru_cache, partial
+from itertools import starmap
 
 from logic_puzzles.analysis.deduction.candidates import Candidates, Domains
 from logic_puzzles.analysis.deduction.network import ENDLESS, Network, rounds_for, suppositions
 from logic_puzzles.analysis.deduction.parts import PartMaker
 from logic_puzzles.analysis.deduction.permutations import as_permutations
+from logic_puzzles.analysis.deduction.table_grading import TableGrader
 from logic_puzzles.core.budget import Budget
 from logic_puzzles.core.expr import Expr
 from logic_puzzles.core.puzzle import Puzzle, State
 from logic_puzzles.core.reasoning import Difficulty
+from logic_puzzles.core.run import Run
 
 __all__ = ["Difficulty", "Grader", "grade"]
 
@@ -33,14 +37,22 @@ class Grader:
     """Grades many puzzles that have the same unknowns and `rules`, and differ in their clues."""
 
     def __init__(
-        self, puzzle: Puzzle, rules: Iterable[Expr], budget: Budget, pivots: State | None = None
+        self,
+        puzzle: Puzzle,
+        rules: Iterable[Expr],
+        budget: Budget,
+        pivots: State | None = None,
+        run: Run | None = None,
     ) -> None:
+        """With a `run`, it may use machine code, which pays for very many questions."""
         self._candidates, self._shown = Candidates(puzzle.variables, pivots), puzzle.shown
         self._maker, self._budget = PartMaker(self._candidates, budget), budget
         self._rules = [part for rule in rules for part in self._maker.parts(rule)]
         self._network, self._permutations = Network(self._rules, budget), None
         if len(self._shown) == len(puzzle.variables):
             self._permutations = as_permutations(self._network.parts, self._candidates, budget)
+        self._tables = run and TableGrader(run, self._network, self._candidates)
+        self._true = lru_cache(1)(lambda state: [*starmap(self._candidates.bit, enumerate(state))])
 
     def grade(self, clues: Iterable[Expr], solution: State) -> Difficulty:
         """The grade of the puzzle with these clues, whose one solution is given."""
@@ -59,20 +71,27 @@ class Grader:
                     domains[number] = kept
             else:
                 lasting.append(part)
-        true = [candidates.bit(number, code) for number, code in enumerate(solution)]
+        true = self._true(solution)
         if self._permutations and not lasting:
             return self._permutations.grade(domains, true, most)
-        network = Network(self._rules + lasting, self._budget) if lasting else self._network
-        network.exhaust(domains, network.local)
+        if self._tables and self._tables.takes(lasting):
+            deduce = self._tables.deduce
+        else:
+            network = Network(self._rules + lasting, self._budget) if lasting else self._network
+            network.exhaust(domains, network.local)
+            deduce = partial(self._deduce, network)
         level: Difficulty
         for level in "easy", "medium":
-            while not self._is_settled(domains) and self._sift(network, domains, true, level):
-                pass
+            deduce(domains, true, level)
             if self._is_settled(domains):
                 return level
             if level == most:
                 break
         return "hard"
+
+    def _deduce(self, network: Network, domains: Domains, true: Domains, level: Difficulty) -> None:
+        while not self._is_settled(domains) and self._sift(network, domains, true, level):
+            pass
 
     def _sift(self, network: Network, domains: Domains, true: Domains, level: Difficulty) -> bool:
         """Tries each false candidate once at that level, and says whether anything came of it."""

@@ -15,7 +15,7 @@ from logic_puzzles.core.reasoning import Difficulty
 Ending = Literal["conflict", "fixpoint", "unfinished"]
 ENDLESS = 1 << 30  # rounds
 _ROUNDS = {"easy": 0, "medium": 2, "hard": ENDLESS}
-_FEW_CANDIDATES = 16  # no one supposes a value for an unknown that has more
+FEW_CANDIDATES = 16  # no one supposes a value for an unknown that has more
 
 
 class Inference(NamedTuple):
@@ -39,7 +39,7 @@ def suppositions(
 ) -> Iterator[Change]:
     """The candidates that are worth trying: those that no known solution has, as in `true`."""
     for number, domain in enumerate(domains[: len(candidates.variables)]):
-        if 1 < domain.bit_count() <= _FEW_CANDIDATES and number not in candidates.pivots:
+        if 1 < domain.bit_count() <= FEW_CANDIDATES and number not in candidates.pivots:
             if rounds_for(candidates, number, level):
                 yield from ((number, 1 << i) for i in bits(domain & ~true[number]))
 

@@ -6,7 +6,7 @@ follows from many of them does not depend on the order in which they are asked.
 
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial, reduce
 from itertools import product
 from math import prod
@@ -83,6 +83,13 @@ class TruthTable(Memoised):
     def __init__(self, columns: Mapping[int, Sequence[int]], true_rows: int) -> None:
         super().__init__(columns)
         self._columns, self._true_rows = columns, true_rows
+        self.height = true_rows.bit_count()
+
+    def rows(self) -> Iterator[list[int]]:
+        """The true rows, each as a candidate for each unknown."""
+        columns = self._columns.values()
+        for row in bits(self._true_rows):
+            yield [1 << i for column in columns for i, has in enumerate(column) if has >> row & 1]
 
     def work_out(self, domains: Domains) -> Changes:
         rows, changes = self._true_rows, []

@@ -146,12 +146,8 @@ class Drafter:
         groups = [group for group in self.groups if group[0] in clues]
         random.shuffle(groups)
         conditions = [[self._entries[cell][clues[cell]] for cell in group] for group in groups]
-        kept: Clues = {}
-        for number, stays in enumerate(self.solver.thinned(solution, conditions)):
-            report(f"{len(groups) - number} clues left to try")
-            if stays:
-                kept.update((cell, clues[cell]) for cell in groups[number])
-        return Draft(solution, kept)
+        kept = self.solver.thinned(solution, conditions, lambda n: report(f"{n} clues left to try"))
+        return Draft(solution, {cell: clues[cell] for number in kept for cell in groups[number]})
 
 
 def _lookup(entry: dict[Token, Expr]) -> tuple[Expr, dict[int, list[Token]]] | None:

@@ -5,6 +5,9 @@ only if the grade allows. That leaves some clues *spare*: the grade needs them, 
 not. A local search trades those away. It adds some clues near one, drops what it then can, and
 keeps the change unless more clues are spare than before. Where that makes no headway, it changes
 the solution in that place too.
+
+A change seldom alters which clues are needed far from it, so only those near it are asked about. In
+the end, each clue that is left has a rival to show that it is needed.
 """
 
 from collections.abc import Callable, Iterable, Sequence
@@ -21,13 +24,14 @@ _NEAR = 20  # groups of cells, which are the neighbourhood of a spare one
 _MOST_ADDED = 3  # groups, in one trade
 _RESHAPE_AFTER = 4  # trades in a row that leave as many groups spare
 _PATIENCE = 300  # the same, after which it gives up
+_REVIEWS = 30  # of the guesses, each of which may find some more clues spare
 
 
 class _Choice(NamedTuple):
     solution: State
     admitted: Clues  # all that the solution admits. The groups below are those that are held.
-    needed: dict[Group, State]  # each with a rival that only it rules out
-    spare: list[Group]
+    needed: dict[Group, State | None]  # each with a rival that only it rules out, or a guess
+    spare: list[Group]  # when they were last asked about
 
 
 class Easing:
@@ -45,16 +49,30 @@ class Easing:
         """From a solution with all its clues, which must be easy enough. It may give up."""
         report("dropping the clues that the grade allows")
         held = [group for group in self._drafter.groups if group[0] in full.clues]
-        choice, failures = self._thinned(full, held, self._shuffled(held), {}), 0
+        empty = _Choice(*full, {}, [])
+        choice: _Choice | None = self._asked_again(empty, self._kept(empty, self._shuffled(held)))
+        for _ in range(_REVIEWS):
+            if not (choice := choice and self._without_spare(choice, report)):
+                break
+            guessed = [group for group, rival in choice.needed.items() if rival is None]
+            if not (choice := self._asked_again(choice, guessed)).spare:
+                return Draft(choice.solution, _only(choice.admitted, choice.needed))
+        return None
+
+    def _without_spare(self, choice: _Choice, report: Callable[[str], object]) -> _Choice | None:
+        failures = 0
         while choice.spare:
+            centre = self._random.choice(choice.spare)
+            if centre not in (choice := self._asked_again(choice, [centre])).spare:
+                continue
             if (failures := failures + 1) > _PATIENCE:
                 return None
             report(f"{len(choice.spare)} spare clues left to trade")
             change = self._traded if failures <= _RESHAPE_AFTER or failures % 2 else self._reshaped
-            changed = change(choice, self._near(self._random.choice(choice.spare)))
+            changed = change(choice, self._near(centre))
             if changed and len(changed.spare) <= len(choice.spare):
                 choice, failures = changed, failures * (len(changed.spare) == len(choice.spare))
-        return Draft(choice.solution, _only(choice.admitted, choice.needed))
+        return choice
 
     def _shuffled(self, groups: Iterable[Group]) -> list[Group]:
         ordered = sorted(groups)
@@ -66,15 +84,22 @@ class Easing:
 
         return sorted(self._shuffled(self._drafter.groups), key=distance)[:_NEAR]
 
-    def _traded(self, choice: _Choice, near: list[Group]) -> _Choice:
+    def _traded(self, choice: _Choice, near: list[Group]) -> _Choice | None:
         drafter, held = self._drafter, [*choice.needed, *choice.spare]
         free = [group for group in near if group[0] in choice.admitted and group not in held]
         added = self._shuffled(free)[: self._random.randint(1, _MOST_ADDED)]
         new = drafter.conditions(_only(choice.admitted, added))
-        needed = {g: x for g, x in choice.needed.items() if all(map(drafter.reading(x), new))}
-        freed = [g for g in held if g not in needed and (g in near or g not in choice.spare)]
-        full = Draft(choice.solution, choice.admitted)
-        return self._thinned(full, held + added, self._shuffled(freed) + added, needed)
+        freed = [
+            group
+            for group, rival in choice.needed.items()
+            if (not all(map(drafter.reading(rival), new)) if rival else group in near)
+        ]
+        order = self._shuffled([*freed, *(group for group in choice.spare if group in near)])
+        kept = self._kept(choice, order, added)
+        if len(kept) == len(order):
+            return None
+        choice = _less(choice, order)
+        return self._asked_again(choice, kept + self._kept(choice, added, kept))
 
     def _reshaped(self, choice: _Choice, near: list[Group]) -> _Choice | None:
         """The new solution admits one more clue near there, or else it breaks one."""
@@ -95,28 +120,44 @@ class Easing:
         if not self._is_easy_enough(Draft(solution, _only(admitted, held))):
             return None
         order = self._shuffled(g for g in held if g in fresh)
-        return self._thinned(Draft(solution, admitted), held, order, {})
+        needed: dict[Group, State | None] = {g: None for g in choice.needed if g not in fresh}
+        spare = [group for group in choice.spare if group not in fresh]
+        choice = _Choice(solution, admitted, needed, spare)
+        return self._asked_again(choice, self._kept(choice, order))
 
-    def _thinned(
-        self, full: Draft, held: list[Group], order: Sequence[Group], needed: dict[Group, State]
-    ) -> _Choice:
-        """Drops each group in the `order` that the grade allows. Those `needed` are known to be."""
-        drafter, clues = self._drafter, _only(full.clues, held)
+    def _kept(
+        self, choice: _Choice, order: Sequence[Group], more: Sequence[Group] = ()
+    ) -> list[Group]:
+        """Those that stay when each in the `order` is dropped if the grade allows.
 
-        def is_needed(group: Group) -> bool:
-            own, others = _only(clues, [group]), without(clues, group)
-            rival = drafter.solver.rival(full.solution, *map(drafter.conditions, (own, others)))
-            if rival is not None:
-                needed[group] = rival
-            return rival is not None
-
+        The `more` are held meanwhile, besides those of the choice.
+        """
+        clues, kept = _only(choice.admitted, {*choice.needed, *choice.spare, *order, *more}), []
         for group in order:
-            fewer = without(clues, group)
-            if not is_needed(group) and self._is_easy_enough(Draft(full.solution, fewer)):
+            if self._is_easy_enough(Draft(choice.solution, fewer := without(clues, group))):
                 clues = fewer
-        doubtful = (g for g in sorted(held) if g[0] in clues and g not in needed)
-        spare = [group for group in doubtful if not is_needed(group)]
-        return _Choice(full.solution, full.clues, needed, spare)
+            else:
+                kept.append(group)
+        return kept
+
+    def _asked_again(self, choice: _Choice, groups: Sequence[Group]) -> _Choice:
+        """Holds these groups, and finds out of each whether it is needed."""
+        solution, admitted, needed, spare = _less(choice, groups)
+        conditions, solver = self._drafter.conditions, self._drafter.solver
+        rest = conditions(_only(admitted, [*needed, *spare]))  # first, as they are always assumed
+        for group in groups:
+            others = conditions(_only(admitted, (other for other in groups if other != group)))
+            if rival := solver.rival(solution, conditions(_only(admitted, [group])), rest + others):
+                needed[group] = rival
+            else:
+                spare.append(group)
+        return _Choice(solution, admitted, needed, spare)
+
+
+def _less(choice: _Choice, groups: Iterable[Group]) -> _Choice:
+    gone = set(groups)
+    needed = {group: rival for group, rival in choice.needed.items() if group not in gone}
+    return choice._replace(needed=needed, spare=[g for g in choice.spare if g not in gone])
 
 
 def _only(clues: Clues, groups: Iterable[Group]) -> Clues:

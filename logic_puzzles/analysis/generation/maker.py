@@ -24,6 +24,7 @@ from logic_puzzles.language.text import Text
 
 _REDRAFTS = 20  # of a puzzle, if the rules themselves do not bear the book out
 _THINNINGS = 2  # at random, before the clues are chosen for the grade
+_FEW_GROUPS = 100  # of cells. With more, a random thinning is hardly ever easy or medium.
 
 
 class Order(NamedTuple):
@@ -51,6 +52,7 @@ class PuzzleMaker:
 
     def __init__(self, order: Order, budget: Budget) -> None:
         self.order, self.activity, self._budget = order, "reading the rules", budget
+        self._is_bounded = order.difficulty in ("easy", "medium")
         self._options = Options(engine="backtracking", threads=1, tier=order.tier)
         self._table = table = ClueTable(order.rules, order.fixed, order.name, order.size, budget)
         if not table.usual:
@@ -137,7 +139,8 @@ class PuzzleMaker:
         self.activity = "choosing a solution"
         if (full := drafter.full(random, self._is_easy_enough)) is None:
             return None
-        for _ in range(_THINNINGS):
+        is_long_shot = self._is_bounded and len(self._groups) > _FEW_GROUPS
+        for _ in range(0 if is_long_shot else _THINNINGS):
             if self._is_easy_enough(draft := drafter.thinned(full, random, self._report)):
                 return draft
         drafter.solver.begin()
@@ -147,7 +150,8 @@ class PuzzleMaker:
     @cached_property
     def _grader(self) -> Grader:
         assert self._book
-        return Grader(self._book.sample, self._book.common, self._budget)
+        run = self._run if self._is_bounded else None
+        return Grader(self._book.sample, self._book.common, self._budget, run=run)
 
     def _said(self, draft: Draft) -> tuple[list[Expr], State]:
         assert self._drafter

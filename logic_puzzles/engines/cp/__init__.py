@@ -21,6 +21,7 @@ from logic_puzzles.engines.cp.model import CpModel
 if TYPE_CHECKING:
     from logic_puzzles.engines.cp.incremental import IncrementalSolver
     from logic_puzzles.engines.cp.setter import SetterSolver
+    from logic_puzzles.engines.cp.sifting import TableSifter
 
 # For each question, which is a list of clues: its solutions counted up to a number, and the first
 # of them; or None if the search was given up.
@@ -73,6 +74,13 @@ def switched_model(
 
     variables = [run.puzzle.var(i) for i in range(len(run.puzzle.variables))]
     return IncrementalSolver(run, variables, rules, switches)
+
+
+def table_sifter(run: Run, full: Sequence[int], few: int) -> "TableSifter":
+    """For many questions about what follows from some tables with no search."""
+    from logic_puzzles.engines.cp.sifting import TableSifter
+
+    return TableSifter(run, full, few)
 
 
 def _begin(run: Run, loss: int | None) -> tuple[list[Expr], list[Expr], Expr | None]:

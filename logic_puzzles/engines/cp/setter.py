@@ -5,7 +5,8 @@ any process and any tier, because each call of a kernel is then given the same f
 """
 
 from array import array
-from collections.abc import Iterable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate, islice
 from random import Random
 
@@ -15,6 +16,7 @@ from logic_puzzles.core.expr import Expr, Op
 from logic_puzzles.core.puzzle import Answer
 from logic_puzzles.core.run import Run
 from logic_puzzles.engines.cp import workers
+from logic_puzzles.engines.cp.activity import keep_phases
 from logic_puzzles.engines.cp.kernel import FAILURE_LIMIT, FOUND, NEEDS_ROOM
 from logic_puzzles.engines.cp.many import ManySolver, kernel_like
 from logic_puzzles.engines.cp.model import CpModel
@@ -26,6 +28,7 @@ from logic_puzzles.jit import MORE, Machine
 _FUEL = 2000  # of each call: under a millisecond in machine code, and tens in the interpreter
 _SECONDS_INTERPRETED = 2e-3  # for each variable in making one puzzle, at least
 _PATIENCE = 300  # failures, for a question that need not be answered
+_FIRST_PATIENCE = 2  # failures, for whether a clue is spare
 _PINNED = 0.5  # the share of the variables that are offered a random value
 _PIN_ROUNDS = 5
 
@@ -36,9 +39,9 @@ class _SteadySearch(CpSearch):
         self._machine.steady_fuel = _FUEL
         self._machine.foresee(_SECONDS_INTERPRETED * model.answer_size)
 
-    def hurry(self) -> None:
-        """Takes longer calls from now on, for questions whose answers are just yes or no."""
-        self._machine.steady_fuel = 0
+    def keep_phases(self) -> None:
+        """From now on, every variable first tries the value that it has in the solution at hand."""
+        keep_phases(self._workers[0].store)
 
 
 class SetterSolver(ManySolver):
@@ -125,20 +128,50 @@ class SetterSolver(ManySolver):
             filter(None, (self.other(solution, [*others, expr.not_(x)]) for x in group)), None
         )
 
-    def thinned(self, solution: Answer, groups: Sequence[Sequence[Expr]]) -> Iterator[bool]:
-        """Drops in turn each group of clues that the only solution can spare; says which stay."""
+    def thinned(
+        self, solution: Answer, groups: Sequence[Sequence[Expr]], report: Callable[[int], object]
+    ) -> list[int]:
+        """Drops each group of clues that the only solution can spare, and lists those that stay.
+
+        A group that is hard to judge waits for a later pass, which has twice the patience. The easy
+        drops meanwhile make most of those needed, which is quick to show. Taken strictly in turn,
+        they would lead to a puzzle that is very hard to prove unique.
+        """
         is_plain = not self._learns and not self._model.has_helpers
         verdicts = self._thinned_depth_first(groups) if is_plain else []
-        yield from verdicts
-        kept = [x for group, stays in zip(groups, verdicts) if stays for x in group]
-        waiting = [x for group in reversed(groups[len(verdicts) :]) for x in group]
-        for group in groups[len(verdicts) :]:
-            self._search.hurry()
+        kept = [number for number, stays in enumerate(verdicts) if stays]
+        waiting, patience = deque(range(len(verdicts), len(groups))), _FIRST_PATIENCE
+        if waiting:
             self._is_used = True
-            del waiting[-len(group) :]
-            if stays := self.rival(solution, group, waiting + kept) is not None:
-                kept += group
-            yield stays
+            self.solve([*map(expr.eq, self._variables, solution)])
+            self._search.keep_phases()
+        while waiting:
+            unsure = list[int]()
+            while waiting:
+                report(len(waiting) + len(unsure))
+                number = waiting.popleft()
+                others = [x for n in (*reversed(waiting), *kept, *unsure) for x in groups[n]]
+                stays = self._is_needed(solution, groups[number], others, patience)
+                if stays is not False:
+                    (kept if stays else unsure).append(number)
+            waiting, patience = deque(unsure), 2 * patience
+        return kept
+
+    def _is_needed(
+        self, solution: Answer, group: Sequence[Expr], others: Sequence[Expr], patience: int
+    ) -> bool | None:
+        """Whether the group has a `rival`. It is None if that takes too many failures to say."""
+        is_sure = True
+        for clue in group:
+            code = self._ask([*others, expr.not_(clue)], (), patience)
+            if code == FOUND:  # but it may differ only in helpers
+                found = self._search.found[0]
+                if any(found[i] != solution[i] for i in self._shown):
+                    return True
+                if self.rival(solution, [clue], others) is not None:
+                    return True
+            is_sure &= code != FAILURE_LIMIT
+        return False if is_sure else None
 
     def _thinned_depth_first(self, groups: Sequence[Sequence[Expr]]) -> list[bool]:
         """The verdicts on the groups before the first that is hard to judge."""
