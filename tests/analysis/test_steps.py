@@ -107,8 +107,16 @@ def test_where_no_case_fails_by_itself_it_says_that_it_searches(model, parameter
     assert_each_step_follows(found, lambda step: step.method == "search")
 
 
-@pytest.mark.parametrize("model", ["zebra", "slitherlink", "nurikabe"])
-def test_a_probe_that_is_kept_ends_as_a_fresh_one_that_runs_every_part(model, monkeypatch):
+@pytest.mark.parametrize(
+    ("model", "parameters"),
+    [
+        ("zebra", {}),
+        ("slitherlink", {"clues": next(r["puzzle"] for r in GRADED if r["level"] == "hard")}),
+        ("nurikabe", {}),
+        (RULES / "fillomino.rules", {"clues": FILLOMINO}),
+    ],
+)
+def test_a_kept_probe_ends_as_a_fresh_one_that_runs_every_part(model, parameters, monkeypatch):
     fails, verdicts = Prober.fails, []
 
     def compared(prober, supposed, rounds, globally):
@@ -125,8 +133,7 @@ def test_a_probe_that_is_kept_ends_as_a_fresh_one_that_runs_every_part(model, mo
         return verdicts[-1]
 
     monkeypatch.setattr(Prober, "fails", compared)
-    hard = next(r["puzzle"] for r in GRADED if (r["program"], r["level"]) == ("sgt-loopy", "hard"))
-    lp.steps(lp.load(model, **({"clues": hard} if model == "slitherlink" else {})))
+    lp.steps(lp.load(model, **parameters))
     assert set(verdicts) == {False, True}
 
 

@@ -155,25 +155,27 @@ class Argument:
         if not self._refutes(marks.copy(), candidate, Network(self.core, self.book.budget), log):
             return []
         marks[self.supposed[0]] = candidate
-        # Each link is a part, and the unknown that it is to narrow; -1 where it is to fail.
-        links = [(i.part, number) for i in sliced(log) for number, _ in i.changes or [(-1, 0)]]
+        # Each link is an inference, and the unknown that it is to narrow; -1 where it is to fail.
+        links = [(i, number) for i in sliced(log) for number, _ in i.changes or [(-1, 0)]]
 
-        def replay(some: Sequence[tuple[InstancePart, int]]) -> list[tuple[int, int]] | None:
+        def replay(some: Sequence[tuple[Inference, int]]) -> list[tuple[int, int]] | None:
             """The domain before and after each link up to the conflict, if there is one."""
             self.book.budget.check()
-            domains, moves = marks.copy(), list[tuple[int, int]]()
-            for part, number in some:
-                if (changes := part.narrow(domains)) is None:
-                    return moves
+            domains, moves, last, kept = marks.copy(), list[tuple[int, int]](), None, {}
+            for inference, number in some:
+                if inference is not last:
+                    if (changes := inference.part.narrow(domains)) is None:
+                        return moves
+                    last, kept = inference, dict(changes)
                 was = domains[number]
-                domains[number] &= dict(changes).get(number, -1)
+                domains[number] &= kept.get(number, -1)
                 moves.append((was, domains[number]))
             return None
 
         links = fewest(links, lambda some: replay(some) is not None)
         chain: Chain = []
-        for (part, number), (was, now) in zip(links, moves := replay(links) or []):
+        for ((part, _, _), number), (was, now) in zip(links, moves := replay(links) or []):
             if not chain or chain[-1][0] is not part:
                 chain.append((part, []))
             chain[-1][1].append((number, was, now))
-        return [*chain, (links[len(moves)][0], [])]
+        return [*chain, (links[len(moves)][0].part, [])]

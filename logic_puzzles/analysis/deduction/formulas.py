@@ -20,7 +20,7 @@ from logic_puzzles.core.evaluator import Reading
 from logic_puzzles.core.expr import Expr, Op
 
 T = TypeVar("T")
-_WATCHES = 16  # sets of unknowns for which a `Watch` keeps results, and results for each
+_WATCHES = 16  # sets of unknowns for which a `Watch` keeps results, and half the results of each
 _REMEMBERED = 128  # passes through one formula
 
 
@@ -60,10 +60,12 @@ class Watch(Generic[T]):
         result = self._work(survey := Survey(domains))
         seen = sorted(survey.seen)
         self.watched |= survey.seen
-        alike = [entry for entry in known if entry[1] == seen and len(entry[2]) < _WATCHES]
-        key, _, results = entry = alike[0] if alike else (getter(seen), seen, {})
+        alike = [i for i, entry in enumerate(known) if entry[1] == seen]
+        key, _, results = entry = known.pop(alike[0]) if alike else (getter(seen), seen, {})
+        if len(results) >= 2 * _WATCHES:
+            results.clear()
         results[key(domains)] = result
-        known[:] = [entry, *(other for other in known if other[1] != seen)][:_WATCHES]
+        known[:] = [entry, *known[: _WATCHES - 1]]
         return result, seen
 
 

@@ -6,8 +6,8 @@ a survey comes to them, so that a deduction about one region depends on no more 
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache, partial
-from itertools import islice
-from operator import itemgetter
+from itertools import compress, islice
+from operator import itemgetter, not_
 from typing import NamedTuple
 
 from logic_puzzles.analysis.deduction import values
@@ -274,46 +274,50 @@ class ConnectedLeaf(FormulaLeaf):
         if YES not in nodes:
             return OPEN
         reached = self._cuts(nodes, links)[0]
-        return OPEN if all(u in reached for u, truth in enumerate(nodes) if truth == YES) else NO
+        return OPEN if YES not in compress(nodes, map(not_, reached)) else NO
 
     def backward(self, survey: Survey, need: Values) -> None:
         board, (nodes, links) = self._board, self._board.read_all(survey)
         if need == YES and YES in nodes:
             reached, cut_nodes, bridges = self._cuts(nodes, links)
             for u, truth in enumerate(nodes):
-                if truth == OPEN and (u in cut_nodes or u not in reached):
-                    survey.record(board.nodes[u].imposed(survey, YES if u in reached else NO))
+                if truth == OPEN and (u in cut_nodes or not reached[u]):
+                    survey.record(board.nodes[u].imposed(survey, YES if reached[u] else NO))
             for link in bridges:
                 survey.record(board.links[link].imposed(survey, YES))
 
 
 def _cuts(
     graph: FixedGraph, nodes: Sequence[int], links: Sequence[int]
-) -> tuple[dict[int, int], set[int], list[int]]:
-    """What may be reached from a present node, and the nodes and links that others hang on.
+) -> tuple[list[int], set[int], list[int]]:
+    """Which nodes may be reached from a present one, and the nodes and links that others hang on.
 
     This is Tarjan's depth-first search with low links.
     """
-    root = nodes.index(YES)
-    order, low, holds = {root: 0}, {root: 0}, {root: True}  # whether a subtree has a present node
-    cut_nodes, bridges, stack = set(), [], [(root, -1, iter(graph.adjacent[root]))]
+    root, adjacent, count = nodes.index(YES), graph.adjacent, 1
+    order, low = [0] * graph.size, [0] * graph.size  # from 1, for the nodes that have been reached
+    holds = [truth == YES for truth in nodes]  # whether a subtree has a present node
+    order[root] = low[root] = 1
+    cut_nodes, bridges, stack = set(), [], [(root, -1, iter(adjacent[root]))]
     while stack:
         u, entry, arms = stack[-1]
         for v, link in arms:
-            if link == entry or NO in (links[link], nodes[v]):
-                continue
-            if v not in order:
-                order[v] = low[v] = len(order)
-                holds[v] = nodes[v] == YES
-                stack.append((v, link, iter(graph.adjacent[v])))
+            if reached := order[v]:
+                if reached < low[u] and link != entry and links[link] != NO:
+                    low[u] = reached
+            elif nodes[v] != NO and links[link] != NO:
+                order[v] = low[v] = count = count + 1
+                stack.append((v, link, iter(adjacent[v])))
                 break
-            low[u] = min(low[u], order[v])
         else:
             stack.pop()
             if stack:
                 parent = stack[-1][0]
-                low[parent], holds[parent] = min(low[parent], low[u]), holds[parent] or holds[u]
-                if holds[u] and low[u] >= order[parent]:
-                    cut_nodes.add(parent)
-                    bridges += [entry] * (low[u] > order[parent])
+                if low[u] < low[parent]:
+                    low[parent] = low[u]
+                if holds[u]:
+                    holds[parent] = True
+                    if low[u] >= order[parent]:
+                        cut_nodes.add(parent)
+                        bridges += [entry] * (low[u] > order[parent])
     return order, cut_nodes, bridges
