@@ -327,7 +327,8 @@ def table(index: Expr, values: Sequence[int], first: int = 0) -> Expr:
     if index.op is Op.TABLE:
         inner = index.args[0]
         return table(inner, [data[i - index.lo] for i in index.data], inner.lo)
-    lo, hi = min(data), max(data)
+    different = set(data)  # which are mostly few
+    lo, hi = min(different), max(different)
     if lo == hi:
         return const(lo)
     if (lo, hi) == (0, 1) and 1 in (data.count(0), data.count(1)) and not index.is_condition:

@@ -106,7 +106,7 @@ COUNT = integer(0, LONGEST)
 CELL = of(tuple, COUNT, COUNT)  # of a grid or a table
 _INTEGERS = [integer(-bound, bound) for bound in _BOUNDS]
 _WORD, _TEXT = string(SHORT), string(LONGEST)
-_PAIR = of(tuple, _INTEGERS[0], _INTEGERS[0])
+_POINTS = [of(tuple, *[_INTEGERS[0]] * size) for size in range(_FEW_PARTS + 1)]
 _BY_TYPE: dict[type, ValueShape] = {
     bool: TRUTH,
     Symbol: SYMBOL,
@@ -157,11 +157,12 @@ def at_a_glance(value: Value) -> ValueShape:
         return _WORD if len(value) <= SHORT else _TEXT
     if form is not tuple and form is not Direction:
         return _BY_TYPE.get(form, UNKNOWN)
-    if len(value) == 2:
-        r, c = value
-        if type(r) is type(c) is int and -small < r < small and -small < c < small:
-            return _PAIR
-    return shared_by([value], _DEEPEST - 2) if len(value) <= _FEW_PARTS else UNKNOWN
+    if len(value) > _FEW_PARTS:
+        return UNKNOWN
+    for part in value:
+        if type(part) is not int or not -small < part < small:
+            return of(tuple, *[UNKNOWN if type(x) is tuple else at_a_glance(x) for x in value])
+    return _POINTS[len(value)]
 
 
 def exactly(value: Value) -> ValueShape:

@@ -115,6 +115,11 @@ class Family:
     def __bool__(self) -> bool:
         return any(map(self.count, self.sizes))
 
+    def __str__(self) -> str:
+        """The call that makes it, for where it stands inside another value."""
+        name = "lists" if isinstance(self, ListFamily) else "subsets"
+        return f"{name}({literal(list(self.members))}, {literal(list(self.sizes))})"
+
 
 class SubsetFamily(Family):
     is_power_set = False  # whether it was declared without sizes
