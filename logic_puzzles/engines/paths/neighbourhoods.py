@@ -25,6 +25,7 @@ _FIRST_SIZE = 100  # nodes in a neighbourhood
 # doubles with each round over the network.
 _FIRST_TABLE, _LAST_TABLE = 1 << 21, 1 << 24
 _WIDTH = 300  # of the frontier search's beam
+_SHRINKING = 0.6  # of a neighbourhood whose best route breaks a rule
 _IDLE_ROUNDS = 12  # over the whole network without a gain, after which it gives up
 _PATIENCE = 10  # a route is offered after so many times the work of replaying the last one
 
@@ -84,24 +85,37 @@ class _Improver:
         self._position = {arc.source: i for i, arc in enumerate(path)}
 
     def reoptimise(self) -> Task[None]:
-        """Adopts the best route that differs only in the next neighbourhood, even on a tie."""
-        search = self._search
-        network, stretches = self._around(self._next_neighbourhood())
-        ordering = NodeOrdering(trimmed(network))
-        layout = FrontierLayout(ordering, search.tally, priced=True) if ordering.order else None
+        """Adopts the best route that differs only in the next neighbourhood, even on a tie.
+
+        Frontier search does not see the rules along the way. If that route breaks one, as when it
+        passes a cap, a smaller change may not. So the neighbourhood shrinks towards its centre.
+        """
+        neighbourhood = self._next_neighbourhood()
+        layout, stretches = self._lay_out(neighbourhood)
         if layout is None or layout.entries > self._table:
             self._size -= self._size // 12
-        elif self._size < len(search.network.exits):
+        elif self._size < len(self._search.network.exits):
             self._size += 4
-        if layout is None or layout.entries > 4 * self._table:
-            return
-        frontier = FrontierSearch(search.run, search.machine, layout)
-        yield from frontier.tabulate()
-        found = yield from frontier.search(self.cost, _WIDTH, keep=1)
-        for short in found.paths:
+        while layout and layout.entries <= 4 * self._table:
+            frontier = FrontierSearch(self._search.run, self._search.machine, layout)
+            yield from frontier.tabulate()
+            found = yield from frontier.search(self.cost, _WIDTH, keep=1)
+            if (short := next(found.paths, None)) is None:
+                return
             path = [arc for piece in short for arc in stretches.get(piece, [piece])]
-            if search.network.failure(path) is None:
-                self.adopt(path)
+            if self._search.network.failure(path) is None:
+                return self.adopt(path)
+            neighbourhood = neighbourhood[: int(len(neighbourhood) * _SHRINKING)]
+            if self._position.keys().isdisjoint(neighbourhood):
+                return
+            layout, stretches = self._lay_out(neighbourhood)
+
+    def _lay_out(self, neighbourhood: list[int]) -> tuple[FrontierLayout | None, dict[Arc, Path]]:
+        network, stretches = self._around(neighbourhood)
+        ordering = NodeOrdering(trimmed(network))
+        if not ordering.order:
+            return None, stretches
+        return FrontierLayout(ordering, self._search.tally, priced=True), stretches
 
     def _next_neighbourhood(self) -> list[int]:
         """One that meets the route, around a node that has not been central in this round."""

@@ -49,12 +49,16 @@ def solvers(search: RouteSearch) -> list[Contender[bool]]:
             *_later(_HEAD_START / 4, by_frontier, improving),
             *_later(_HEAD_START, replace(by_cuts, share=2 * _SIDE)),
         ]
+    if is_capped := branch_and_bound.cap_binds(search):
+        # Frontier search passes the cap, so small changes are needed on a narrow network too.
+        improving = replace(improving, task=_improve(search, even_if_narrow=True))
     if search.ordering.entries <= _QUICK_TABLE and _is_narrow(search):
-        return [by_frontier, _beside_frontier(search, branching), *_later(_HEAD_START / 2, by_cuts)]
+        beside = _beside_frontier(search, branching), *_later(_HEAD_START / 2, by_cuts)
+        return [by_frontier, *beside, *[improving] * is_capped]
     neighbourhoods.try_short_route(search)
     if (excess := len(search.ordering.links) / _MANY_LINKS) > 1:
         by_cuts = replace(by_cuts, share=max(_SIDE, 1 / excess**2))
-    if branch_and_bound.cap_binds(search):
+    if is_capped:
         # Many routes tend to meet the cap, so what is needed is one of them, and no closer bound.
         first = replace(branching, share=_SIDE, delay=-_HEAD_START)
         later = *_later(_HEAD_START / 4, by_cuts), *_later(_HEAD_START, by_frontier)
@@ -124,8 +128,9 @@ def _solve_by_cuts(search: RouteSearch) -> Task[bool | None]:
     return (yield from cutting.solve(search))
 
 
-def _improve(search: RouteSearch) -> Task[None]:
-    if not _is_narrow(search) and search.headroom and search.losses.low < search.losses.high:
+def _improve(search: RouteSearch, even_if_narrow: bool = False) -> Task[None]:
+    is_needed = even_if_narrow or not _is_narrow(search)
+    if is_needed and search.headroom and search.losses.low < search.losses.high:
         yield from neighbourhoods.improve(search)
 
 

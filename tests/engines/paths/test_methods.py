@@ -1,5 +1,6 @@
 """The route methods, against published figures and puzzles whose answers follow from a formula."""
 
+from importlib.resources import files
 from itertools import islice, permutations
 from math import comb
 from random import Random
@@ -49,6 +50,15 @@ def test_each_method_proves_the_swamp(strategy):
     result = lp.solve(puzzle, strategy=strategy, **OURS)
     assert (result.status, result.value, result.strategy) == ("optimal", 51, strategy)
     assert lp.count(puzzle, optimal=True, strategy=strategy, **OURS) == 18
+
+
+@pytest.mark.parametrize("cap", [81, 91, 95])
+def test_a_route_is_found_that_just_meets_a_cap(cases, cap):
+    """Without the cap the best is 101, and frontier search alone offers only routes near that."""
+    rules = (files("logic_puzzles.models") / "swamp.rules").read_text(encoding="utf-8")
+    swamp = (cases / "swamp" / "random16.txt").read_text()
+    result = lp.solve(lp.parse(f"{rules}always hp <= {cap}", map=swamp), **OURS)
+    assert (result.status, result.value) == ("optimal", cap)
 
 
 def test_a_wide_beam_does_no_more_work_than_its_proof_needs():
