@@ -94,8 +94,9 @@ class Oracle:
         With no goals, it shows that there is no solution.
         """
         solver, switches = self._solver(), self._switches
-        says: dict[Finding | Expr, list[Expr]] = {x: [switch] for x, switch in switches.items()}
-        says |= {finding: self._says(finding.number, finding.kept) for finding in findings}
+        says: dict[Finding | Expr, list[Expr]] = {f: self._says(f.number, f.kept) for f in findings}
+        found_out = {x for each in says.values() for x in each}  # a given is cited as a fact
+        says |= {x: [switch] for x, switch in switches.items() if x not in found_out}
         denials = [[expr.not_(self._is(*goal))] for goal in goals] or [[]]
 
         def core(
@@ -109,7 +110,7 @@ class Oracle:
         cores: dict[int, list[Finding | Expr]] = {}
         for number, denial in enumerate(denials):
             most = _PATIENCE if cores else expr.INFINITY
-            if (found := core([*findings, *switches], denial, most)) is not None:
+            if (found := core([*says], denial, most)) is not None:
                 cores[number] = found
             assert cores, "the search finds a solution that the first one did not"
         chosen = min(cores, key=lambda number: len(cores[number]))
