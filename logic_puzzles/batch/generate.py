@@ -72,6 +72,15 @@ class PuzzleSet:
         order = self.order
         return instantiate(order.rules, {**order.fixed, order.name: Typed(puzzle.clues)}, budget)
 
+    @property
+    def advice(self) -> str | None:
+        """What may help, if no puzzle has been made."""
+        order = self.order
+        if self.puzzles or order.allow_spare or order.difficulty not in ("easy", "medium"):
+            return None
+        rare = f"with no clue to spare, these rules may seldom give {order.difficulty} puzzles"
+        return f"{rare}: try `--allow-spare`, or another size"
+
     def __repr__(self) -> str:
         return f"<PuzzleSet of {self.model}: {plural(len(self.puzzles), 'puzzle')}>"
 
@@ -112,6 +121,7 @@ def generate(
     seed: int | None = None,
     symmetric: bool = False,
     difficulty: Difficulty | None = None,
+    allow_spare: bool = False,
     jobs: int = 1,
     executor: "Executor | None" = None,
     scheduler: str | None = None,
@@ -134,6 +144,8 @@ def generate(
         symmetric: Gives the clues a pattern that is the same upside down. They are then dropped in
             pairs, so it is a pair that cannot be spared.
         difficulty: Keeps only the puzzles of this grade, which is that of `explain --steps`.
+        allow_spare: Lets an easy or a medium puzzle keep the clues that its grade needs, although
+            it would have one solution without them.
         jobs: The number of processes to use.
         executor: Any `concurrent.futures.Executor`, to use in place of `jobs`.
         scheduler: The address of a Dask cluster, to use in place of `jobs`.
@@ -148,6 +160,8 @@ def generate(
     if difficulty is not None and difficulty not in (grades := get_args(Difficulty)):
         hint = did_you_mean(difficulty, grades) or f"choose from {', '.join(grades)}"
         raise PuzzleError(f"there is no difficulty `{difficulty}`", hint=hint)
+    if allow_spare and difficulty not in ("easy", "medium"):
+        raise PuzzleError("spare clues are allowed only for the difficulty easy or medium")
     options = Options(tier=tier, **limits)
     budget = Budget(options.time_limit, options.memory_limit)
     rules, given = _rules(model, {} if fixed is None else fixed)
@@ -157,7 +171,7 @@ def generate(
     given = {name: parameter(file, given, name).detached(x) for name, x in given.items()}
     seed = random.SystemRandom().randrange(10**9) if seed is None else int(seed)
     name = chosen_parameter(file, given, clues)
-    order = Order(rules, given, name, _size(size), symmetric, difficulty, seed, tier)
+    order = Order(rules, given, name, _size(size), symmetric, difficulty, allow_spare, seed, tier)
     made = PuzzleSet(file.name, name, seed, order=order)
     with ExitStack() as stack:
         keeper = _Keeper(made, out, progress)
@@ -257,7 +271,9 @@ def _collect(
             made.stopped_by = "attempts"
             made.note = f"{misses.total()} attempts in a row gave no {kind}: {outcomes}"
             if not made.puzzles:
-                raise PuzzleError(made.note, hint="try another size, or fewer demands")
+                raise PuzzleError(
+                    made.note, hint=made.advice or "try another size, or fewer demands"
+                )
             return
 
 

@@ -27,6 +27,11 @@ from logic_puzzles.core.words import plural
     type=click.Choice(get_args(Difficulty)),
     help="Keep only the puzzles to which `explain --steps` gives this grade.",
 )
+@click.option(
+    "--allow-spare",
+    is_flag=True,
+    help="Keep the clues that an easy or a medium grade needs, even if uniqueness does not.",
+)
 @outputs.option("--out", "Write the collection to this file, in place of printing it.")
 @outputs.option("--html", "Write a page to print, with the answers after the puzzles.")
 @click.option("--jobs", type=int, default=1, metavar="N", help="Use so many processes.")
@@ -75,6 +80,8 @@ def command(
     if made.stopped_by:
         why = made.note or Stopped(made.stopped_by)
         console.tell(printable(f"made {len(made.puzzles):,} of {plural(wanted, 'puzzle')}: {why}"))
+        if made.advice:
+            console.tell(f"hint: {made.advice}")
     if out and made.puzzles:
         console.tell(printable(f"wrote {plural(len(made.puzzles), 'puzzle')} to {out}"))
     if sheet:

@@ -104,6 +104,19 @@ def test_a_puzzle_of_the_wanted_grade_has_no_clue_to_spare(kind, difficulty):
         assert {count(solve({p: x for p, x in clues.items() if p != q})) for q in clues} == {2}
 
 
+def test_where_spare_clues_are_allowed_the_grade_needs_each():
+    made = lp.generate("slitherlink", size=4, count=2, seed=1, difficulty="easy", allow_spare=True)
+    for puzzle in made.puzzles:
+        assert count(genres.slitherlink(4)(genres.read(puzzle.clues))) == 1
+        assert lp.steps(made.load(puzzle)).difficulty == "easy"
+        for at in (at for at, sign in enumerate(puzzle.clues) if sign.isdigit()):
+            fewer = f"{puzzle.clues[:at]}-{puzzle.clues[at + 1 :]}"
+            found = lp.steps(lp.load("slitherlink", clues=fewer))
+            assert (found.status, found.difficulty) != ("unique", "easy")
+    with pytest.raises(lp.PuzzleError, match="only for the difficulty easy or medium"):
+        lp.generate("sudoku", allow_spare=True)
+
+
 @pytest.mark.parametrize(
     ("model", "size", "tier"),
     [("slitherlink", 4, "interpreter"), ("slitherlink", 6, "native"), ("masyu", 6, "native")],

@@ -45,12 +45,17 @@ class Easing:
         self._drafter, self._width, self._random = drafter, width, random
         self._is_easy_enough = is_easy_enough
 
-    def eased(self, full: Draft, report: Callable[[str], object]) -> Draft | None:
-        """From a solution with all its clues, which must be easy enough. It may give up."""
-        report("dropping the clues that the grade allows")
-        held = [group for group in self._drafter.groups if group[0] in full.clues]
-        empty = _Choice(*full, {}, [])
-        choice: _Choice | None = self._asked_again(empty, self._kept(empty, self._shuffled(held)))
+    def thinned(self, full: Draft) -> Draft:
+        """Drops what the grade allows from a solution's clues, which must be easy enough."""
+        kept = self._kept(_Choice(*full, {}, []), self._shuffled(self._held(full)))
+        return Draft(full.solution, _only(full.clues, kept))
+
+    def _held(self, draft: Draft) -> list[Group]:
+        return [group for group in self._drafter.groups if group[0] in draft.clues]
+
+    def minimal(self, full: Draft, thinned: Draft, report: Callable[[str], object]) -> Draft | None:
+        """Trades the spare clues away. It may give up."""
+        choice: _Choice | None = self._asked_again(_Choice(*full, {}, []), self._held(thinned))
         for _ in range(_REVIEWS):
             if not (choice := choice and self._without_spare(choice, report)):
                 break

@@ -36,12 +36,13 @@ class Order(NamedTuple):
     size: Size | None
     symmetric: bool
     difficulty: Difficulty | None
+    allow_spare: bool  # clues that the grade needs, although uniqueness does not
     seed: int
     tier: Tier
 
 
 class GeneratedPuzzle(NamedTuple):
-    """A puzzle with exactly one solution, and no clue to spare."""
+    """A puzzle with exactly one solution, and no clue to spare unless that was allowed."""
 
     clues: str  # the table, as `load` and `--set` read it
     difficulty: Difficulty
@@ -123,7 +124,7 @@ class PuzzleMaker:
                     return None, None
                 continue
             clues = draft.clues
-            groups = [group for group in self._groups if group[0] in clues]
+            groups = [] if self.order.allow_spare else [g for g in self._groups if g[0] in clues]
             doubtful = [g for g in groups if not book.vouches(without(clues, g), budget)]
             is_exact = book.is_local and book.vouches(clues, budget)
             if is_exact or self._count(clues) == 1:
@@ -140,12 +141,14 @@ class PuzzleMaker:
         if (full := drafter.full(random, self._is_easy_enough)) is None:
             return None
         is_long_shot = self._is_bounded and len(self._groups) > _FEW_GROUPS
-        for _ in range(0 if is_long_shot else _THINNINGS):
+        for _ in range(0 if is_long_shot or self.order.allow_spare else _THINNINGS):
             if self._is_easy_enough(draft := drafter.thinned(full, random, self._report)):
                 return draft
         drafter.solver.begin()
         easing = Easing(drafter, self._table.size[1], self._is_easy_enough, random)
-        return easing.eased(full, self._report)
+        self.activity = "dropping the clues that the grade allows"
+        draft = easing.thinned(full)
+        return draft if self.order.allow_spare else easing.minimal(full, draft, self._report)
 
     @cached_property
     def _grader(self) -> Grader:
