@@ -12,6 +12,8 @@ from logic_puzzles.core.result import Solution
 from logic_puzzles.core.run import Run
 from logic_puzzles.core.words import flow
 
+_MOST_CASES = 24  # no player would read more for one hint
+
 
 class Coach:
     def __init__(self, puzzle: Puzzle) -> None:
@@ -59,7 +61,7 @@ class Coach:
 def next_steps(reasoner: Reasoner) -> list[Deduction]:
     """The steps up to the first that settles one of the player's unknowns."""
     steps, puzzle = [], reasoner.book.puzzle
-    for step in reasoner.steps():
+    for step in reasoner.steps(most_cases=_MOST_CASES):
         steps.append(step)
         if any(not fact.excluded and not puzzle.is_helper(fact.variable) for fact in step.facts):
             break

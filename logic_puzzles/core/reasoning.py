@@ -122,7 +122,7 @@ class Deduction:
         by = ["by", *_listed(labels, most)] * bool(labels)
         used = ["from", *_listed([fact.text for fact in self.uses], most)] * bool(self.uses)
         if self.method == "search":
-            trial = ["No short step is left: this takes trying one case within another."]
+            trial = ["No short step is left: this takes many cases, or one case within another."]
             return [_sentence(found, by, used), trial]
         if not self.cases:
             return [_sentence(found, by, used)]

@@ -12,10 +12,14 @@ from conftest import read_table
 import logic_puzzles as lp
 from logic_puzzles.analysis.deduction import grading, reasoner
 from logic_puzzles.analysis.deduction.network import ENDLESS, one_round
+from logic_puzzles.analysis.deduction.oracle import completion
 from logic_puzzles.analysis.deduction.probing import Prober
 from logic_puzzles.core import expr
 from logic_puzzles.core.budget import Budget
+from logic_puzzles.core.options import Options
 from logic_puzzles.core.puzzle import Rule
+from logic_puzzles.core.reasoning import Walkthrough
+from logic_puzzles.core.run import Run
 from logic_puzzles.core.values import plain
 
 HERE = Path(__file__).parent
@@ -135,6 +139,16 @@ def test_a_kept_probe_ends_as_a_fresh_one_that_runs_every_part(model, parameters
     monkeypatch.setattr(Prober, "fails", compared)
     lp.steps(lp.load(model, **parameters))
     assert set(verdicts) == {False, True}
+
+
+def test_a_hint_searches_rather_than_list_very_many_cases():
+    puzzle = graded(next(row for row in GRADED if row["level"] == "expert"))
+    blank, run = (None,) * 81, Run(puzzle, Options())
+    found = Walkthrough(puzzle)
+    found.steps += reasoner.Reasoner(run, blank, completion(run, blank)).steps(most_cases=1)
+    assert "search" in {step.method for step in found.steps}
+    assert "search" not in {step.method for step in lp.steps(puzzle).steps}
+    assert_each_step_follows(found, lambda step: step.method == "search")
 
 
 def test_the_steps_of_a_hard_sudoku_are_few_and_none_is_idle():

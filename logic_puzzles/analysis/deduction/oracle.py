@@ -87,11 +87,11 @@ class Oracle:
                     yield other
 
     def refutation(
-        self, findings: Sequence[Finding], goals: Sequence[tuple[int, int]]
+        self, findings: Sequence[Finding], goals: Sequence[tuple[int, int]], cut_down: bool
     ) -> tuple[Argument, int]:
         """An argument that one of the unknowns has its code, and which one that is.
 
-        With no goals, it shows that there is no solution.
+        With no goals, it shows that there is no solution. To `cut_down` takes most of the time.
         """
         solver, switches = self._solver(), self._switches
         says: dict[Finding | Expr, list[Expr]] = {f: self._says(f.number, f.kept) for f in findings}
@@ -120,7 +120,7 @@ class Oracle:
             nonlocal asked, needed
             if set(needed) <= set(some):
                 return True
-            if (asked := asked + 1) > _QUESTIONS or solver.failures > limit:
+            if (asked := asked + 1) > _QUESTIONS * cut_down or solver.failures > limit:
                 return False
             kept = set(needed)
             found = core([item for item in some if item in kept], denials[chosen], _PATIENCE)

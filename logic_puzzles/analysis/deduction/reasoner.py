@@ -95,15 +95,19 @@ class Reasoner:
         self._weighed: dict[object, tuple[int, int]] = {}
         self._refresh(reversed(self._network.local))
 
-    def steps(self, only_direct: bool = False) -> Iterator[Deduction]:
-        """All that is forced, or the way to a contradiction. `only_direct` supposes nothing."""
+    def steps(self, only_direct: bool = False, most_cases: int = ENDLESS) -> Iterator[Deduction]:
+        """All that is forced, or the way to a contradiction. `only_direct` supposes nothing.
+
+        Once it has refuted `most_cases` cases, a search takes the place of any more.
+        """
         yield from self._givens()
         while self._wanted or not self.solution:
             self.book.budget.check()
-            if (advances := self._next(only_direct)) is None:
+            if (advances := self._next(only_direct, most_cases > 0)) is None:
                 return
             for argument, goals in advances:
                 found = self._record(argument, goals)
+                most_cases -= argument.method == "case"
                 if not goals:
                     yield from self._teller.tell(argument, [])
                     return
@@ -191,7 +195,7 @@ class Reasoner:
         parts = [part for _, part in directs]
         return Argument(self.book, method, level, core, parts, findings, supposed, rounds)
 
-    def _next(self, only_direct: bool) -> Sequence[Advance] | None:
+    def _next(self, only_direct: bool, by_cases: bool) -> Sequence[Advance] | None:
         """The easiest deduction, or several that only cross candidates out."""
         if self._alone:  # among equals the latest, as a person goes on where they were
             part = min(reversed(self._alone), key=self._alone.__getitem__)
@@ -219,10 +223,12 @@ class Reasoner:
             return []
         self._prober.move_to(marks)
         for trial in _TRIALS:
+            if trial.level == "hard" and not by_cases:
+                return [self._by_search(marks, is_shortcut=True)]
             if self._network.globals or not trial.globally:
                 if found := self._by_supposing(marks, trial):
                     return found
-        return [self._by_search(marks)]
+        return [self._by_search(marks, is_shortcut=False)]
 
     def _by_one_part(
         self, parts: Iterable[InstancePart], marks: Domains, marked: Iterable[int], most: int
@@ -309,9 +315,11 @@ class Reasoner:
         changes = (x for part in self._network.woken([number]) for x in part.narrow(trial) or ())
         return any(self._settles(*change) for change in chain([(number, trial[number])], changes))
 
-    def _by_search(self, marks: Domains) -> Advance:
+    def _by_search(self, marks: Domains, is_shortcut: bool) -> Advance:
+        """A shortcut does without the findings that are still untold, and is not cut down."""
         findings = [finding for each in self._findings.values() for finding in each]
+        findings = [finding for finding in findings if finding.step is not None or not is_shortcut]
         numbers = sorted(self._wanted, key=lambda n: (marks[n].bit_count(), n))[:_COMPARED]
         goals = [(n, self.solution.answer[n]) for n in numbers] if self.solution else []
-        argument, chosen = self._oracle.refutation(findings, goals)
+        argument, chosen = self._oracle.refutation(findings, goals, not is_shortcut)
         return Advance(argument, [(n, self._true[n]) for n, _ in goals[chosen : chosen + 1]])
