@@ -283,3 +283,9 @@ def test_a_large_set_keeps_its_order_in_an_intersection_with_a_small_one():
         require all(x[i] == list(falling & {0, 99, 7})[i] for i in 0..1)
     """
     assert lp.solve(lp.parse(rules)).solution.states[0]["x"] == {0: 7, 1: 0}
+
+
+def test_a_sum_of_no_numbers_names_a_row_and_not_a_cell():
+    rules = "state b[0..1, 0..1]: bool = False\ngoal b[0, 0] and b[0, 1]\n"
+    puzzle = lp.parse(rules + "move fill: b[sum(1 for x in b if x)] = [True, True]")
+    assert lp.solve(puzzle).value == 1

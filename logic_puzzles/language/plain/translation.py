@@ -146,8 +146,8 @@ class NodeTranslator:
         if name.value in ("all", "any") and given[0].kind == "each":
             return self._loops.quantify(given[0], name.value == "all")
         term = calls.call(out, name.value, self._terms(given), self._setting.has_state)
-        if node.value:  # a sum of no cells
-            return out.term(f"{term} or (0, 0)", UNKNOWN)
+        if node.value or (node.value == 0 and not term.shape.form):  # what a sum of no items is
+            return out.term(f"{term} or {out.constant(node.value)}", UNKNOWN)
         return term
 
     def _call_let(self, let: Node, arguments: list[Snippet]) -> Snippet:

@@ -68,7 +68,7 @@ class _Inference:
         for confusion in filter(None, self._verdicts.values()):
             raise confusion.error()
         for node, type_ in self._sums.items():
-            node.value = type_ == types.CELL
+            node.value = (0, 0) if type_ == types.CELL else 0 if type_ == types.NUMBER else None
         judged = {node for node, _ in self._verdicts} - self._unjudged
         truths = {node for node, type_ in self._written.items() if type_ == TRUTH}
         return Inferred(self._globals, judged, truths)
