@@ -145,7 +145,7 @@ def test_a_hint_searches_rather_than_list_very_many_cases():
     puzzle = graded(next(row for row in GRADED if row["level"] == "expert"))
     blank, run = (None,) * 81, Run(puzzle, Options())
     found = Walkthrough(puzzle)
-    found.steps += reasoner.Reasoner(run, blank, completion(run, blank)).steps(most_cases=1)
+    found.steps += reasoner.Reasoner(run, blank, completion(run, blank)).steps(most_cases=0)
     assert "search" in {step.method for step in found.steps}
     assert "search" not in {step.method for step in lp.steps(puzzle).steps}
     assert_each_step_follows(found, lambda step: step.method == "search")
