@@ -3,6 +3,7 @@
 The answers of the files in `rules/` are from a separate, brute-force interpreter.
 """
 
+from itertools import product
 from math import comb
 from pathlib import Path
 
@@ -289,3 +290,28 @@ def test_a_sum_of_no_numbers_names_a_row_and_not_a_cell():
     rules = "state b[0..1, 0..1]: bool = False\ngoal b[0, 0] and b[0, 1]\n"
     puzzle = lp.parse(rules + "move fill: b[sum(1 for x in b if x)] = [True, True]")
     assert lp.solve(puzzle).value == 1
+
+
+def test_a_set_of_links_that_each_depend_on_one_unknown():
+    """A board of 4 by 4 has 6 Hamiltonian cycles (OEIS A003763)."""
+    puzzle = lp.parse(
+        "let board = {(r, c) for r in 0..3 for c in 0..3}\n"
+        "unknown way[p in board]: subsets([d for d in directions if p + d in board], 2)\n"
+        "let links = {{p, p + d} for p in board for d in way[p]}\n"
+        "require loop(links) and len(links) == 16\n"
+        "require all(-d in way[p + d] for p in board for d in way[p])"
+    )
+    assert lp.count(puzzle) == 6
+
+
+def test_a_set_of_varying_sets_keeps_the_first_of_equal_ones():
+    """`{0, 1}` equals `{1, 0}`, so there is a pair that starts with 0 only if it comes first."""
+    rules = "unknown x[1..5]: 0..2\nlet pairs = {{x[i], [1, 0, 3][x[i]]} for i in 1..5}\n"
+    expected = sum(next((v for v in x if v < 2), 1) == 0 for x in product(range(3), repeat=5))
+    assert lp.count(lp.parse(rules + "require any(a == 0 for a, b in pairs)")) == expected
+
+
+def test_a_comprehension_follows_the_names_that_it_reads():
+    """Each of three values is used twice, which has 6! / 2 ** 3 orders."""
+    rules = "require all(len({i for i in 1..6 if x[i] == k}) == 2 for k in 1..3 for _ in 1..2)"
+    assert lp.count(lp.parse("unknown x[1..6]: 1..3\n" + rules)) == 90

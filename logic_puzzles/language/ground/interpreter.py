@@ -423,7 +423,16 @@ class Interpreter:
         return self._on_each(node.args[0], scope)
 
     def _on_curly(self, node: Node, scope: Scope) -> Value:
-        return set_of(self.context, self._on_square(node, scope))
+        """Without moves, a comprehension is remembered for the values of the names it reads."""
+        context, inside = self.context, node.args[0]
+        if context.has_moves or not inside or inside.kind != "each":
+            return set_of(context, self._on_square(node, scope))
+        read = [scope.get(name) for name in self._routes[node].free]
+        key, demands = (node, *map(_remembered_as, read)), context.demands
+        found = self.memo.get(key) or (set_of(context, self._on_each(inside, scope)), read)
+        if demands == context.demands:
+            self.memo[key] = found
+        return found[0]
 
     def _on_entry(self, node: Node, scope: Scope) -> Value:
         return as_key(self.value(node.args[0], scope)), self.value(node.args[1], scope)

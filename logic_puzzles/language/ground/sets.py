@@ -48,13 +48,30 @@ def as_set(context: Context, found: Entries) -> Value:
         return flag_set(members, None if len(members) == len(found) else in_order)
     for item in held:
         _refuse_as_member(item)
-    if len(found) > _FEW and all(is_key(item) or isinstance(item, Choice) for item in held):
-        if one := _columns(found):  # the whole set is a function of one index
-            index, columns = one
-            rows = zip(*([v if t else None for t, v in zip(*column)] for column in columns))
-            return select(context, index, [Set(x for x in row if x is not None) for row in rows])
-        return flag_set(members_of(context, Filtered(found)), in_order)
+    if len(found) > _FEW:
+        listed = [(present, _as_one_choice(context, item)) for present, item in found]
+        if all(is_key(item) or isinstance(item, Choice) for _, item in listed):
+            if (whole := _chosen_set(context, listed)) is not None:
+                return whole
+            return flag_set(members_of(context, Filtered(listed)), in_order)
     return Filtered([entry for entry in in_order() if entry[0] is not FALSE], is_set=True)
+
+
+def _chosen_set(context: Context, found: Entries) -> Value | None:
+    """The set of the entries as a function of one index, if they depend on that alone."""
+    if not (one := _columns(found)):
+        return None
+    index, columns = one
+    rows = zip(*([v if t else None for t, v in zip(*column)] for column in columns))
+    return select(context, index, [Set(x for x in row if x is not None) for row in rows])
+
+
+def _as_one_choice(context: Context, item: Value) -> Value:
+    """A small set such as `{p, p + d}` as a choice, so that it need not be compared with others."""
+    if isinstance(item, Filtered) and item.is_set:
+        if (chosen := _chosen_set(context, item.entries)) is not None:
+            return chosen
+    return item
 
 
 def set_of(context: Context, collection: Value) -> Value:
