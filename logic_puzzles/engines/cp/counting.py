@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 _FIRST_TRY = 0.02  # seconds of search, in which a small puzzle is counted before it is taken apart
 _LONG_TRY = 0.5  # the same, while it has shown fewer than two solutions
+_LONG_BUILD = 0.1  # seconds of making the model, each of which adds as much again to that
 _DYNAMIC_SHARE = 0.06  # the time for dynamic programming, as a multiple of the search's time
 _PROMISING_SHARE = 2.0  # the same, while dynamic programming is the faster of the two
 _DYNAMIC_TURN = 0.0005  # seconds
@@ -42,11 +43,13 @@ def count(
     run: Run, variables: Sequence[Expr], conditions: Sequence[Expr], loss: Expr | None
 ) -> int:
     """Counts the solutions. If the conditions fix the loss, pass it, so that its bound prunes."""
+    started = perf_counter()
     first = first_search(model := CpModel(run, variables, conditions, loss))
     if not first.propagate():
         return 0
     bounds, began, whole = first.bounds(), perf_counter(), _by_search(first)
-    long_try = inf if model.has_calls else _LONG_TRY  # a graph seldom falls apart
+    # A graph seldom falls apart, and a look at the rules takes about as long as their model did.
+    long_try = inf if model.has_calls else _LONG_TRY * (1 + (began - started) / _LONG_BUILD)
     try:
         while perf_counter() - began <= (_FIRST_TRY if run.counted > 1 else long_try):
             next(whole)
