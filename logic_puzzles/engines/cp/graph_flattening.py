@@ -18,6 +18,7 @@ from logic_puzzles.engines.cp.builder import NEVER
 from logic_puzzles.engines.cp.flattening import Flattener
 from logic_puzzles.engines.cp.graph_layout import LiteralGraph, post_connected
 from logic_puzzles.engines.cp.literals import negated
+from logic_puzzles.engines.cp.node_counts import NodeCounts
 from logic_puzzles.engines.cp.propagators.circuit import CircuitArgs
 from logic_puzzles.engines.cp.region_rules import size_rule, with_fixed_starts, with_roots
 from logic_puzzles.engines.cp.regions import RegionFlattener, flags_needed, sources
@@ -87,6 +88,11 @@ class GraphFlattener:
         self._regions = [
             RegionFlattener(flattener, subgraph, own, most) for subgraph, own in by_subgraph.items()
         ]
+        self._small: dict[Expr, tuple[list[int], int]] = {}  # the nodes within reach, and `most`
+        if connected := [x for x in self._whole if x in self._known and x.data == Connected()]:
+            counts = NodeCounts(required)
+            for x in connected:
+                self._confine(x, counts)
 
     def enforces(self, condition: Expr) -> bool:
         """Whether a required condition needs nothing more."""
@@ -100,7 +106,12 @@ class GraphFlattener:
             truth = flattener.literal(x)
             if x in self._known:
                 flattener.builder.require(truth)
-            if isinstance(x.data, Connected):
+            if x in self._small:
+                (near, most), (graph, nodes, links) = self._small[x], graphs.parts(x.args[0])
+                own = {u: flattener.small_literal(nodes[u]) for u in near}
+                part = LiteralGraph(own, graph, [*map(flattener.small_literal, links)])
+                post_connected(flattener.builder, part, most=most)
+            elif isinstance(x.data, Connected):
                 post_connected(flattener.builder, LiteralGraph.of(flattener, x.args[0]), truth)
             elif isinstance(x.data, Loop):
                 self._loop(x)
@@ -111,6 +122,15 @@ class GraphFlattener:
         else:
             return False
         return True
+
+    def _confine(self, connected: Expr, counts: NodeCounts) -> None:
+        """A small piece stays near a node that it must have, so the others are absent."""
+        if near := counts.within_reach(subgraph := connected.args[0]):
+            nodes = graphs.parts(subgraph).nodes
+            far = sorted(set(range(len(nodes))).difference(near))
+            for u in far:
+                self._flattener.builder.require(negated(self._flattener.literal(nodes[u])))
+            self._small[connected] = near, counts.most(subgraph)
 
     def _sizes(self, required: Sequence[Expr]) -> dict[Expr, tuple[int, int]]:
         """Bounds that the rules put on the sizes of regions, wherever their starts are present.

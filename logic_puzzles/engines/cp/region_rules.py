@@ -1,15 +1,17 @@
 """Reads the rules about regions, and restates some of them in forms that propagate better.
 
-Both restatements add a node to a subgraph, its *root*, which is always present.
+The restatements add a node to a subgraph, its *root*, which is always present.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
+from itertools import combinations
 from typing import NamedTuple
 
 from logic_puzzles.core import expr, graphs
 from logic_puzzles.core.expr import FALSE, TRUE, Expr, Op
 from logic_puzzles.core.graphs import InRegion, RegionSize
+from logic_puzzles.engines.cp.node_counts import NodeCounts
 
 _MOST_STARTS = 40  # that vary, in one subgraph; each costs a flag for every node
 
@@ -70,9 +72,9 @@ def with_roots(required: Sequence[Expr]) -> list[Expr]:
     The root is linked to all the marked nodes.
     """
     groups: defaultdict[tuple[Expr, RegionSize], dict[Expr, SizeRule]] = defaultdict(dict)
-    for condition in required:
-        rule = size_rule(condition)
-        if rule and rule.size.data.marked and rule.other.op is Op.CONST:
+    sized = {condition: rule for condition in required if (rule := size_rule(condition))}
+    for condition, rule in sized.items():
+        if rule.size.data.marked and rule.other.op is Op.CONST:
             if rule.lo == 1 and rule.hi >= rule.size.hi:
                 groups[rule.size.args[0].args[0], rule.size.data][condition] = rule
     kept = dict.fromkeys(required)
@@ -85,7 +87,45 @@ def with_roots(required: Sequence[Expr]) -> list[Expr]:
                 del kept[condition]
             kept[graphs.connected(_rooted(subgraph, dict.fromkeys(sorted(marked), TRUE)))] = None
             kept |= {rule.start: None for rule in rules.values() if not rule.is_guarded}
-    return [*expr.conjuncts(expr.and_(kept))]
+    implied = _exhaustive_regions(
+        required, [rule for rule in sized.values() if not rule.is_guarded]
+    )
+    return [*expr.conjuncts(expr.and_([*kept, *implied]))]
+
+
+def _exhaustive_regions(required: Sequence[Expr], rules: Sequence[SizeRule]) -> Iterator[Expr]:
+    """If some different regions need all the nodes that a subgraph may have, it has no others.
+
+    A search would have to find that out by counting, at which clause learning is poor. So this
+    adds that the subgraph is connected, through a root that is linked to those regions' starts.
+    """
+    least: defaultdict[Expr, dict[int, int]] = defaultdict(dict)
+    for rule in rules:
+        subgraph, start = rule.size.args[0].args
+        if rule.size.data.marked is None and rule.lo > 0:
+            least[subgraph][start.data] = rule.lo
+    counts = NodeCounts(required) if least else None
+    for subgraph, sizes in least.items():
+        if counts and sum(sizes.values()) == counts.most(subgraph):
+            if _are_apart(subgraph, sizes.keys(), required, rules):
+                yield graphs.connected(_rooted(subgraph, dict.fromkeys(sizes, TRUE)))
+
+
+def _are_apart(
+    subgraph: Expr, starts: Set[int], required: Sequence[Expr], rules: Sequence[SizeRule]
+) -> bool:
+    """Whether the rules say of each two of these nodes that they are in different regions."""
+    others: defaultdict[int, set[int]] = defaultdict(set)
+    for condition in required:
+        if condition.op is Op.NOT and isinstance((call := condition.args[0]).data, InRegion):
+            own, start = call.args[0].args
+            if own is subgraph and start.op is Op.CONST:
+                others[start.data].add(call.data.node)
+    for rule in rules:
+        (own, start), marked = rule.size.args[0].args, rule.size.data.marked
+        if own is subgraph and marked and start.data in marked and rule.hi <= 1:
+            others[start.data] |= marked
+    return all(v in others[u] or u in others[v] for u, v in combinations(starts, 2))
 
 
 def with_fixed_starts(roots: Sequence[Expr], calls: Sequence[Expr]) -> list[Expr]:
