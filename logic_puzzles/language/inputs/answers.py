@@ -35,6 +35,7 @@ _WORD = re.compile(r"""[^\s,()\[\]{}"']+""")
 _TOKEN = re.compile(r"""[()\[\]{}]|"[^"]*"|[^\s,()\[\]{}]+""")
 _ASSIGNMENT = re.compile(r"""[^:=]*[\w\])}"]\s*=.+""")
 _MEMBERSHIP = re.compile(r"([^:=]*?\S)\s+(not\s+)?in\s+([^=]+)")
+_JSON_OBJECT = re.compile(r"""^\{(\s*(//.*\s*)*"[^"]*"\s*:|")""", re.MULTILINE)
 
 Words = tuple[str, ...]
 
@@ -306,7 +307,7 @@ class Entries:
                 return True
         lines = [line for line in text.lines() if line.text.strip()[:1] not in ("", "#")]
         if 2 * sum(is_entry(line.text.partition(";")[0]) for line in lines) < max(len(lines), 1):
-            if content.startswith('{"'):
+            if _JSON_OBJECT.search(content):
                 _refuse_json(text)
             return False
         for line in lines:
