@@ -21,6 +21,7 @@ class Coach:
         self.givens = judging.with_givens(self._book, (None,) * len(puzzle.variables))
         self.is_slow = bool(self._book.candidates.pivots)  # as each entry needs a book of its own
         self._solution: Solution | None = None  # the latest that a hint has needed
+        self._enough: Partial | None = None  # entries that are known to leave one solution
 
     def breach(self, entries: Partial, changed: int | None = None) -> Breach | None:
         """A rule instance that the entries break, of those that read the unknown that `changed`."""
@@ -39,7 +40,12 @@ class Coach:
             if verdict.status == "unsolvable":
                 return "This cannot be won at all."
             return flow(["This cannot be won from here:", *verdict.words()], width) + "."
-        if steps := next_steps(Reasoner(run, entries, solution, self._book)):
+        reasoner = Reasoner(run, entries, solution, self._book)
+        reasoner.is_unique = was_known = bool(self._enough and _extends(entries, self._enough))
+        steps = next_steps(reasoner)
+        if reasoner.is_unique and not was_known and not self._puzzle.loss:
+            self._enough = entries
+        if steps:
             lines = [line for step in steps for line in step.lines(width)]
             fact = steps[-1].facts[0]
         else:
@@ -52,10 +58,14 @@ class Coach:
     def _completion(self, run: Run, entries: Partial) -> Solution | None:
         """With an objective, an entry that is taken back may allow a better one than the latest."""
         known = None if self._puzzle.loss else self._solution
-        if known and all(code in (None, own) for code, own in zip(entries, known.answer)):
+        if known and _extends(known.answer, entries):
             return known
         self._solution = completion(run, entries)
         return self._solution
+
+
+def _extends(entries: Partial, fewer: Partial) -> bool:
+    return all(code in (None, own) for code, own in zip(fewer, entries))
 
 
 def next_steps(reasoner: Reasoner) -> list[Deduction]:

@@ -190,6 +190,8 @@ def test_an_answer_in_a_markdown_block(answer):
         ("sudoku", "digit[9, 9] = 1", r"no unknown `digit\[9, 9\]`"),
         ("sudoku", "0 2 = 1; 0 2 = 4", "two values"),
         ("sudoku", '{"digit": ', "not JSON"),
+        ("sudoku", '{\n "digit": [[5, 3],\n ]\n}', "not JSON"),
+        ("sudoku", '// mine\n{\n "digit": {"0,2": 4}\n}', "not JSON"),
         ("sudoku", "\n", "no answer"),
         ("sudoku", "```\n0 2 = 4\n```\n```\n0 2 = 1\n```", "several fenced blocks"),
         ("zebra", "house 1: fax", "`fax`"),
@@ -245,3 +247,11 @@ def test_a_loop_is_won_once_it_is_drawn():
     for link in "0 0 0 1", "0 1 1 1", "1 1 1 0":
         assert (game.enter(f"{link} in line"), game.over) == (None, False)
     assert (game.enter("{(0, 0), (1, 0)} in line"), game.over) == (None, True)
+
+
+def test_a_hint_forgets_that_the_solution_was_unique_once_entries_are_taken_back():
+    game = Game(lp.load("queens", n=6))  # which has four solutions, each with its own first column
+    game.enter("col[1] = 2")
+    assert "try col[" in game.hint() and game._coach._enough
+    game.undo()
+    assert game.hint().startswith("No value is forced here.")

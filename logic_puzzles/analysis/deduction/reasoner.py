@@ -87,6 +87,7 @@ class Reasoner:
         self._true = [0] * len(self.stated)  # the candidates of the solutions that are known
         self._note(answer or ())
         self._is_surveyed = not answer  # whether those show all the unknowns that are not forced
+        self.is_unique = False  # whether it is known that no other solution has the entries
         # The unknowns that are still to be settled. With no solution, only a contradiction counts.
         self._wanted = {i for i in puzzle.shown if answer and self.stated[i].bit_count() > 1}
         self._active: dict[InstancePart, Changes] = {}  # what each local part makes of `stated`
@@ -215,10 +216,11 @@ class Reasoner:
             return found
         if only_direct:
             return None
-        if not self._is_surveyed and self.solution:
-            self._is_surveyed = True
+        if not (self._is_surveyed or self.is_unique) and self.solution:
+            self._is_surveyed = self.is_unique = True
             for other in self._oracle.other_solutions(self.stated, self.solution.answer):
                 self._note(other)
+                self.is_unique = False
             self._wanted = {i for i in self._wanted if self._true[i].bit_count() == 1}
             return []
         self._prober.move_to(marks)
