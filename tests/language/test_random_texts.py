@@ -174,3 +174,23 @@ def test_a_planted_fault_is_found(where, right, wrong, first):
     with planted(f"language.ground.{where}", right, wrong), pytest.raises(AssertionError):
         for text in SHORTCUTS[first], *SHORTCUTS:
             compare(text)
+
+
+EQUAL_REGIONS = """let board = {(r, c) for r in 0..1 for c in 0..2}
+unknown s: subsets(board)
+let own(p) = region(p, s)
+require sum(own(p) == own(q) for p in board | {(5, 5)} for q in board) % 3 == 0
+require (own((0, 0)) & {(0, 1)} == own((0, 1))) <= (own((1, 1)) == region((1, 2), board - s))"""
+
+
+def test_equal_regions_agree_with_the_text():
+    compare(EQUAL_REGIONS)
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"), [(", are_empty", ", FALSE"), (" or each.marked is not None", "")]
+)
+def test_a_fault_in_equal_regions_is_found(right, wrong):
+    fault = planted("language.ground.regions:VaryingRegion.equals", right, wrong)
+    with fault, pytest.raises(AssertionError):
+        compare(EQUAL_REGIONS)

@@ -28,6 +28,7 @@ from logic_puzzles.language.ground.kinds import (
     kinds,
     settled,
 )
+from logic_puzzles.language.ground.regions import VaryingRegion
 from logic_puzzles.language.ground.runs import has_runs
 from logic_puzzles.language.ground.sequences import packed, positions
 from logic_puzzles.language.ground.symbolic import (
@@ -187,6 +188,8 @@ def _are_sets(a: Value, b: Value) -> bool:
 
 
 def _same_set(context: Context, a: Value, b: Value) -> Expr:
+    if isinstance(a, VaryingRegion) and isinstance(b, VaryingRegion) and (same := a.equals(b)):
+        return same
     if isinstance(a, Set | FlagSet) and isinstance(b, Set | FlagSet):
         either = {**a.members, **b.members}
         return and_(same_number(contains(context, a, x), contains(context, b, x)) for x in either)

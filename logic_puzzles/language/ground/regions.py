@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
 
-from logic_puzzles.core.expr import FALSE, Expr, Op, const, ge
+from logic_puzzles.core.expr import FALSE, Expr, Op, and_, const, ge, not_, or_
 from logic_puzzles.core.lazy import cached_property
 from logic_puzzles.language.ground.kinds import Entries, FlagSet, Members, Value
 
@@ -60,6 +60,16 @@ class VaryingRegion(FlagSet):
         if self.marked is None and self.start.op is Op.CONST:
             return self._holds(self.start.data) if self.start.data >= 0 else FALSE
         return ge(self.size(), 1)
+
+    def equals(self, other: VaryingRegion) -> Expr | None:
+        """Two whole regions of one graph are equal if they meet or are empty. Otherwise None."""
+        for each in self, other:
+            if each.graph is not self.graph or each.marked is not None:
+                return None
+            if each.start.op is not Op.CONST or each.start.data < 0:
+                return None
+        are_empty = and_(not_(each.is_inhabited()) for each in (self, other))
+        return or_((self._holds(other.start.data), are_empty))
 
     def among(self, nodes: Collection[Value], order: Callable[[], Entries] | None) -> VaryingRegion:
         """Its intersection with some constants."""
