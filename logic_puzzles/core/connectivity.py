@@ -228,6 +228,8 @@ def _item(items: Sequence[Expr], index: Expr) -> Expr:
     """The item, or 0 if there is none at that index."""
     if not items:
         return FALSE
+    if index.op is Op.CONST:
+        return items[index.data] if 0 <= index.data < len(items) else FALSE
     return expr.if_(expr.within(index, 0, len(items) - 1), expr.element(index, items), FALSE)
 
 

@@ -48,6 +48,8 @@ def as_exact_cover(model: CpModel) -> ExactCover | None:
     primary, item = 0, 1
     for condition in model.conditions:
         model.run.budget.check()
+        if condition.op is Op.DISTINCT:  # its literal would take one for each pair of items
+            return None
         literals, lo, hi = _counted(model, condition)
         if any(var not in held for var, _ in literals) or item >> _MOST_ITEMS:
             return None

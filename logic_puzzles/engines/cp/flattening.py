@@ -9,7 +9,7 @@ propagator that defines it is posted later, which keeps recursion shallow. `numb
 """
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import combinations, product
+from itertools import combinations, compress, product
 from typing import TYPE_CHECKING
 
 from logic_puzzles.core import expr
@@ -35,6 +35,7 @@ if TYPE_CHECKING:
 
 _FEW_HOLES = 3  # the most forbidden values of `a - b` that each become a disequality
 _SHORT_SUM = 16  # terms; a longer sum gets a variable, through which all its bounds meet
+_TINY_SUM = 4  # terms; a value that such a sum may not have is ruled out by clauses
 _DEEPEST = 40  # nested conditions that are flattened by recursion
 _DIGITS = bytes.maketrans(b"\0\1", b"01")
 _LOGICAL = frozenset((Op.NOT, Op.AND, Op.OR, Op.EQ, Op.LE, Op.DISTINCT))
@@ -183,11 +184,11 @@ class Flattener:
                 terms = [*zip(weights, map(self.literal, total.args))]
                 self.literals.bound_sum(terms, lo - constant, hi - constant)
                 return True
-            if len(weights) == 2:
-                a, b = map(self.literal, total.args)
-                for i, j in product((0, 1), repeat=2):
-                    if i * weights[0] + j * weights[1] + constant == k:
-                        self.builder.clause((negated(a) if i else a, negated(b) if j else b))
+            if len(weights) <= _TINY_SUM:
+                sides = [(literal, negated(literal)) for literal in map(self.literal, total.args)]
+                for row in product((0, 1), repeat=len(weights)):
+                    if sum(compress(weights, row), constant) == k:
+                        self.builder.clause(side[is_true] for side, is_true in zip(sides, row))
                 return True
         if truth and self._is_equality(x):
             self._equal(ALWAYS, x)

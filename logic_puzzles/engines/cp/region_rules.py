@@ -39,7 +39,7 @@ class SizeRule(NamedTuple):
 def size_rule(condition: Expr) -> SizeRule | None:
     alternatives: Sequence[Expr] = condition.args if condition.op is Op.OR else [condition]
     if condition.op is Op.NOT and condition.args[0].op is Op.AND:
-        alternatives = [*map(expr.not_, condition.args[0].args)]
+        alternatives = [*map(expr.not_, condition.args[0].args[:3])]  # three are too many
     for i, alternative in enumerate(alternatives if len(alternatives) <= 2 else ()):
         if rule := _comparison(alternative, is_guarded=len(alternatives) == 2):
             if not rule.is_guarded or alternatives[1 - i] is expr.not_(rule.start):

@@ -90,3 +90,19 @@ def test_differences_that_are_negated_still_differ():
     )
     with fault, pytest.raises(AssertionError, match="a wrong answer"):
         list(lp.solutions(puzzle, **INTERPRETER))
+
+
+def tiny_sums_match_brute_force():
+    for seed in range(30):
+        rng = random.Random(seed)
+        terms = [f"{rng.choice([-2, -1, 1, 3])} * (x[{i % 3}] == {i % 2})" for i in range(4)]
+        rule = f"{' + '.join(terms[: rng.randint(2, 4)])} != {rng.randint(-1, 2)}"
+        puzzle = lp.parse(f"unknown x[0..2]: 0..2\nrequire {rule}")
+        assert lp.count(puzzle, **INTERPRETER) == len([*brute_force(puzzle)]), "a wrong count"
+
+
+def test_a_value_that_a_tiny_sum_may_not_have():
+    tiny_sums_match_brute_force()
+    where = "engines.cp.flattening:Flattener._require_comparison"
+    with planted(where, "side[is_true]", "side[0]"), pytest.raises(AssertionError, match="wrong"):
+        tiny_sums_match_brute_force()
