@@ -50,6 +50,13 @@ class Budget:
             self.reserve(0)
             self.on_tick()
 
+    def check_time(self, grace: float = 0.0) -> None:
+        """As `check`, for work that can be neither paused nor taken up again."""
+        if monotonic() >= self.deadline + grace:
+            raise Stopped("time_limit")
+        if self.cancelled:
+            raise Stopped("cancelled")
+
     def room(self) -> float:
         """The bytes that may still be taken."""
         used = _resident()

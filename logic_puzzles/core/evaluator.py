@@ -4,7 +4,7 @@
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from operator import mul
 from time import monotonic
 from typing import NamedTuple, assert_never
@@ -66,18 +66,25 @@ def _meaning(op: Op) -> Callable[[Expr, list[int]], int]:
 MEANING = {op: _meaning(op) for op in Op if op is not _VAR}
 
 
+def _meaning_within(check: Callable[[], None]) -> dict[Op, Callable[[Expr, list[int]], int]]:
+    return {**MEANING, Op.CALL: lambda x, v: x.data.value_within(v, check)}
+
+
 class Reading:
-    """The values of expressions in one state."""
+    """The values of expressions in one state. A long operation calls `check`, which may raise."""
 
     def __init__(
-        self, state: Sequence[int] | Mapping[int, int], orders: dict[Expr, list[Expr]] | None = None
+        self,
+        state: Sequence[int] | Mapping[int, int],
+        orders: dict[Expr, list[Expr]] | None = None,
+        check: Callable[[], None] | None = None,
     ) -> None:
-        self._state = state
+        self._state, self._meaning = state, _meaning_within(check) if check else MEANING
         self._orders = {} if orders is None else orders  # of evaluation, to share between readings
         self._values: dict[Expr, int] = {}
 
     def __call__(self, root: Expr) -> int:
-        values = self._values
+        values, meaning = self._values, self._meaning
         if root.op is _CONST:  # as most guards and prices are
             return int(root.data)
         if root not in self._orders:
@@ -87,13 +94,13 @@ class Reading:
                 continue
             args = x.args
             if len(args) == 1:  # short lists are quickest to make by hand
-                values[x] = MEANING[x.op](x, [values[args[0]]])
+                values[x] = meaning[x.op](x, [values[args[0]]])
             elif len(args) == 2:
-                values[x] = MEANING[x.op](x, [values[args[0]], values[args[1]]])
+                values[x] = meaning[x.op](x, [values[args[0]], values[args[1]]])
             elif x.op is _VAR:
                 values[x] = self._state[x.data]
             else:
-                values[x] = MEANING[x.op](x, [*map(values.__getitem__, args)])
+                values[x] = meaning[x.op](x, [*map(values.__getitem__, args)])
         return values[root]
 
     def known(self, part: Expr) -> int:
@@ -140,8 +147,10 @@ class Replay(NamedTuple):
 
 
 class Evaluator:
-    def __init__(self, puzzle: Puzzle) -> None:
+    def __init__(self, puzzle: Puzzle, budget: Budget | None = None) -> None:
+        """With a budget, a move whose loop goes on well past the time limit raises `Stopped`."""
         self.puzzle = puzzle
+        self._check = partial(budget.check_time, PATIENCE) if budget else None
         self._orders: dict[Expr, list[Expr]] = {}
         self._has_schemas = has_schemas(puzzle.moves)
         # Plans that are listed one after another mostly share their steps.
@@ -176,7 +185,7 @@ class Evaluator:
         for move in self._cases[action]:
             if not move.case or all(state[index] == value for index, value in move.case):
                 chosen = (*state, 0, action - move.action) if self._has_schemas else state
-                read = Reading(chosen, self._orders)
+                read = Reading(chosen, self._orders, self._check)
                 read.check(move.faults)
                 if read(move.guard):
                     return move, read

@@ -13,13 +13,15 @@ from functools import cache
 from itertools import islice
 
 from logic_puzzles.core import expr
-from logic_puzzles.core.errors import PuzzleError
+from logic_puzzles.core.budget import Budget
+from logic_puzzles.core.errors import PuzzleError, Stopped
 from logic_puzzles.core.evaluator import Evaluator
 from logic_puzzles.core.expr import FALSE, Expr, Substitution
 from logic_puzzles.core.puzzle import Move, Obstacle, Puzzle, State
 from logic_puzzles.core.words import plural
 
 _WORK = 30_000  # nodes of expressions, for each test: some hundredths of a second
+_SECONDS = 0.5  # after which a loop in a move is given up
 _NOTES = 6
 _NAMES = 20
 
@@ -29,7 +31,7 @@ def notes_on_idle_moves(puzzle: Puzzle) -> list[str]:
     if puzzle.start is None:
         return []
     obstacles = list(puzzle.obstacles)
-    with suppress(PuzzleError):  # an overflow, say, in a state that the search had no need of
+    with suppress(PuzzleError, Stopped):  # an overflow, say, or a loop that takes long
         obstacles += _Finder(puzzle, puzzle.start).obstacles()
     usable = Counter(action.name for action in puzzle.actions)
     choices = usable.copy()
@@ -63,7 +65,8 @@ def _expressions(move: Move) -> list[Expr]:
 
 class _Finder:
     def __init__(self, puzzle: Puzzle, start: State) -> None:
-        self._puzzle, self._start, self._evaluator = puzzle, start, Evaluator(puzzle)
+        self._puzzle, self._start = puzzle, start
+        self._evaluator = Evaluator(puzzle, Budget(_SECONDS))
         self._cases: dict[int, list[Move]] = {}
         for move in puzzle.moves:
             if move.guard is not FALSE:

@@ -7,7 +7,7 @@ values.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import count
@@ -53,10 +53,17 @@ class WhileLoop(Structure):
         return {}
 
     def value(self, operands: Sequence[int]) -> tuple[int, ...]:
+        return self.value_within(operands, None)
+
+    def value_within(
+        self, operands: Sequence[int], check: Callable[[], None] | None
+    ) -> tuple[int, ...]:
         """Whole turns of a cycle are skipped, which is found in Brent's way."""
         state, made, most = list(operands), 0, self.most
         marked, marked_at = list(state), 0
-        while made < most and (read := Reading(list(state), self._orders))(self.guard):
+        while made < most and (read := Reading(list(state), self._orders, check))(self.guard):
+            if check:
+                check()
             for number, x in self.effects:
                 state[number] = read(x)
             made += 1

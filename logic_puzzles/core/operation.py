@@ -7,7 +7,7 @@ and with those every engine can run it. An engine may also keep a faster form fo
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from logic_puzzles.core import expr
@@ -26,6 +26,10 @@ class Operation(ABC):
     @abstractmethod
     def value(self, operands: Sequence[Any]) -> Any:
         """The plain meaning: an integer, from the values of the operands."""
+
+    def value_within(self, operands: Sequence[Any], check: Callable[[], None] | None) -> Any:
+        """The same. An operation that may take long calls `check` meanwhile, which may raise."""
+        return self.value(operands)
 
     @abstractmethod
     def decompose(self, x: Expr, into: Decomposer) -> Expr:

@@ -147,7 +147,7 @@ class _GraphBuilder:
             fixed = dict(zip(self._key, node))
             for i, value in fixed.items():
                 state[i] = value
-            read = Reading(state, orders)
+            read = Reading(state, orders, budget.check)
             safe, goal, loss, *faults_here = rules.at(node, read)
             self.safes.append(safe)
             self.goals.append(goal)

@@ -54,7 +54,7 @@ class Run:
             )
         self.puzzle, self.options = puzzle, options
         self.budget = budget or Budget(options.time_limit, options.memory_limit)
-        self.evaluator = Evaluator(puzzle)  # for an engine's own use
+        self.evaluator = Evaluator(puzzle, self.budget)  # for an engine's own use
         self._audited: Evaluator | None = None  # which reads the text too
         self.cutoff = None if options.cutoff is None else puzzle.source.cutoff(options.cutoff)
         self.nodes = 0  # the engine adds to this as it goes

@@ -1,5 +1,6 @@
 """What kernels need beyond Python's operators, each as plain Python beside its LLVM assembly."""
 
+from array import array
 from collections.abc import Callable
 from typing import Any, Protocol, TypeVar
 
@@ -27,6 +28,10 @@ class Routine(Protocol):
     @property
     def compile_seconds(self) -> float:
         """Roughly how long its machine code takes to make."""
+
+    @property
+    def halt(self) -> "array[int] | None":
+        """If one call may take long, a word that ends it: after -1, every result is void."""
 
     def __call__(self, a: I64, i: int, b: I64, j: int, k: int, /) -> int: ...
 

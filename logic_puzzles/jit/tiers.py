@@ -62,7 +62,9 @@ class Machine:
         self.native = native is not None
         fuel = self._fuel.get((kernel, self.native), _FIRST_FUEL * (64 if native else 1))
         fuel, began = self.steady_fuel or fuel, time.perf_counter()
-        if native and len(lanes) > 1:
+        if native and any(routine.halt for routine in self._routines):
+            codes = self._watched(native, lanes, fuel)
+        elif native and len(lanes) > 1:
             from concurrent.futures import ThreadPoolExecutor
 
             with ThreadPoolExecutor(len(lanes) - 1) as pool:
@@ -78,6 +80,22 @@ class Machine:
             self._spent += took
             _interpreted[kernel] += took
         return codes
+
+    def _watched(self, native: Kernel, lanes: Sequence[Data], fuel: int) -> list[int]:
+        """Leaves the lanes to other threads, so that this one sees the time limit and Ctrl-C."""
+        from concurrent.futures import ThreadPoolExecutor, wait
+
+        with ThreadPoolExecutor(len(lanes)) as pool:
+            try:
+                calls = [pool.submit(native, data, fuel) for data in lanes]
+                while wait(calls, _SLICE).not_done:
+                    self._run.budget.check_time()
+            except BaseException:
+                for routine in self._routines:
+                    if routine.halt:
+                        routine.halt[0] = -1
+                raise
+        return [call.result() for call in calls]
 
     def _native(self, kernel: Kernel, data: tuple[Any, ...]) -> Kernel | None:
         """The kernel in machine code, if that is worth having and is ready."""

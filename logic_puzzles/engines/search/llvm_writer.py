@@ -103,8 +103,11 @@ def _flood_function(name: str, width: int, steps: Sequence[int]) -> str:
 class LlvmWriter:
     """Its code holds the addresses of the `buffers` that it adds, so the caller must keep those."""
 
-    def __init__(self, buffers: "dict[tuple[int, ...], array[int]]") -> None:
-        self._buffers = buffers
+    def __init__(
+        self, buffers: "dict[tuple[int, ...], array[int]]", halt: "array[int] | None"
+    ) -> None:
+        """Code that repeats a function needs `halt`, which is as in a `jit.Routine`."""
+        self._buffers, self._halt = buffers, halt
         self._floods: dict[tuple[int, tuple[int, ...]], str] = {}
         self._arrays: list[str] = []  # their allocations, which stand at the start of the function
         self._lines: list[str] = []
@@ -211,16 +214,19 @@ class LlvmWriter:
 
     def repeat(self, key: Hashable, body: Body, buffer: str, most: int) -> None:
         if key not in self._repeated:
-            inner = LlvmWriter(self._buffers)
+            inner = LlvmWriter(self._buffers, self._halt)
             inner._floods, inner._tables = self._floods, self._tables
             inner._repeated, inner._inner_lines = self._repeated, self._inner_lines
             with inner.function(self._repeated.setdefault(key, f"round{len(self._repeated)}")):
                 body(inner)
             self._inner_lines += inner._lines
         end, arguments = f"stop{len(self._lines)}", f"ptr %{buffer}, i64 0, ptr %b, i64 0, i64 0"
+        assert self._halt
+        halt = f"inttoptr (i64 {self._halt.buffer_info()[0]} to ptr)"
         with self.loop("0", str(most)):
             found = self._let(f"call i64 @{self._repeated[key]}({arguments})")
-            is_last = self._let(f"icmp eq i64 {found}, 0")
+            halted = self._let(f"load volatile i64, ptr {halt}")
+            is_last = self._let(f"icmp ule i64 {found}, {halted}")
             self._lines.append(f"br i1 {is_last}, label %{end}, label %no.{end}\nno.{end}:")
         self._lines.append(f"br label %{end}\n{end}:")
 

@@ -141,7 +141,8 @@ class SearchProblem:
         fault, overflow = events.fault, events.overflow
         events.fault = events.overflow = 0  # other searches may share the space, and go on
         if fault:
-            list(Evaluator(self.puzzle).successors(self.packing.unpack(space.faulty_state)))
+            state = self.packing.unpack(space.faulty_state)
+            list(Evaluator(self.puzzle, self.run.budget).successors(state))
             raise AssertionError("the evaluator does not see the search's fault")
         if overflow:
             raise PuzzleError(f"overflow: the prices of a plan pass {ARITHMETIC_LIMIT:,}")

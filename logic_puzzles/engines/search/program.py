@@ -45,9 +45,10 @@ class Program:
         self.stride = Successors.state + self.packing.width  # the words of one record
         self.most = self.stride * (_most_successors(puzzle) + 1)  # words written
         spec = SuccessorSpec(puzzle, heuristic, cutoff, symmetric)
-        budget = budget or Budget()
+        self._budget = budget = budget or Budget()
         self._code = SuccessorCode(spec, self.packing, budget)
-        self._code.write(writer := PythonWriter(budget.check))
+        self._code.write(writer := PythonWriter(budget.check, budget.check_time))
+        self.halt = array("q", [0]) if writer.has_loops else None
         self.compile_seconds = inf if writer.needs_python else 0.02 + _SECONDS_A_LINE * writer.size
         self._buffers: dict[tuple[int, ...], array[int]] = {}  # the machine code's long tables
         self._entry: Callable[..., int] = writer.names["entry"]
@@ -58,7 +59,7 @@ class Program:
     def llvm(self) -> str:
         from logic_puzzles.engines.search.llvm_writer import LlvmWriter  # a small search needs none
 
-        self._code.write(writer := LlvmWriter(self._buffers))
+        self._code.write(writer := LlvmWriter(self._buffers, self.halt))
         return writer.assembly()
 
     def successors(self, state: State) -> list[Step]:
@@ -66,7 +67,7 @@ class Program:
         records = Successors(memoryview(array("q", bytes(8 * self.most))))
         found = self._entry(self.packing.pack(state), 0, records.buffer, 0, 0)
         if found >= FAULT:
-            return list(Evaluator(self.puzzle).successors(state))  # which raises the fault
+            return list(Evaluator(self.puzzle, self._budget).successors(state))  # which raises it
         unpack, width = self.packing.unpack, self.packing.width
         return [
             Step(records.action[at], unpack(records.state[at : at + width]), records.price[at])

@@ -15,6 +15,7 @@ _CHUNK = 30_000  # lines
 Value = str
 Words = Sequence[Value]  # a bit set, with `WORD_BITS` members to a word
 Body = Callable[["Writer"], None]
+_Check = Callable[[], None]
 
 
 class Writer(Protocol):
@@ -76,16 +77,22 @@ class PythonWriter:
     `check` is called between them. The chunks of a function share its variables through a dict.
     """
 
-    def __init__(self, check: Callable[[], None] = lambda: None) -> None:
+    def __init__(self, check: _Check = lambda: None, each_round: _Check = lambda: None) -> None:
+        """The code calls `each_round` while it repeats a function."""
         self._check, self._has_chunks = check, False
         self.depth = 0
         self.size = 0  # in lines
         self.needs_python = False  # whether the same code cannot be written for LLVM
         self.names: dict[str, Any] = {"flood": _flood}  # and the tables, and complete functions
+        self.names["each_round"] = each_round
         self._lines: list[str] = []
         self._live = 0  # values; their names are used again, since each slows every call
         self._tables: dict[tuple[int, ...], str] = {}
         self._repeated: dict[Hashable, str] = {}
+
+    @property
+    def has_loops(self) -> bool:
+        return bool(self._repeated)
 
     def _say(self, line: str) -> None:
         self._lines.append(" " * self.depth + line)
@@ -202,6 +209,7 @@ class PythonWriter:
             self.needs_python |= inner.needs_python
         with self._block(f"for _ in range({most}):"):
             self._say(f"if not {self._repeated[key]}({buffer}, 0, b, 0, 0): break")
+            self._say("each_round()")
 
     def counter(self) -> Value:
         return "n"

@@ -30,6 +30,7 @@ _ALLOWANCES: dict[Effort, tuple[float, float]] = {
     "unsolvable": (0.05, 0.010),
     "thorough": (0.25, 0.300),
 }
+_OVERRUN = 0.5  # seconds. In a state that no search reaches, a loop may take very long.
 
 
 class _Allowance:
@@ -81,7 +82,7 @@ class TextAudit:
             return AuditedEvaluator(self.forms, budget)
         if self._shares_states(puzzle) and not self._has_no_states:
             return DerivedEvaluator(puzzle, AuditedEvaluator(self.forms, budget))
-        return Evaluator(puzzle)  # an engine's own abstraction, whose answers nobody is shown
+        return Evaluator(puzzle, budget)  # an engine's abstraction, whose answers nobody is shown
 
     def _shares_states(self, puzzle: Puzzle) -> bool:
         return puzzle.variables is self._puzzle.variables and puzzle.actions is self._puzzle.actions
@@ -97,7 +98,7 @@ class TextAudit:
             near = ()
         elif puzzle.start is not None:
             near = near or [puzzle.start]
-        evaluator = AuditedEvaluator(self.forms, Budget(max(left, 0)))
+        evaluator = AuditedEvaluator(self.forms, Budget(max(min(left, seconds + _OVERRUN), 0)))
         if self._has_no_states:
             return Coverage(0, 0, True)
         sampler, began = Sampler(evaluator, allowance.draws), thread_time()
@@ -105,7 +106,7 @@ class TextAudit:
             for _ in sampler.steps(near):
                 if thread_time() - began > seconds:
                     break
-        except Stopped:  # one evaluation has run far past the time limit
+        except Stopped:  # one evaluation has run far past the allowance, or the time limit
             pass
         finally:
             allowance.spend(thread_time() - began)

@@ -77,7 +77,7 @@ class AuditedEvaluator(Evaluator):
     """Whatever it says of a state or a move, the text says too."""
 
     def __init__(self, forms: TwoForms, budget: Budget | None) -> None:
-        super().__init__(forms.ground)
+        super().__init__(forms.ground, budget)
         self.forms, self.text, self._budget = forms, forms.text, budget
         self._decode = lru_cache(4)(forms.decode)
 

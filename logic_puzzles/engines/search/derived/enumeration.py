@@ -80,8 +80,8 @@ def _column(x: Expr, args: list[Column], rows: int, budget: Budget) -> Column:
         case Op.CALL:
             values = []
             for operands in zip(*args):
-                budget.check()  # one value of a loop may take long
-                values.append(x.data.value(operands))
+                budget.check()
+                values.append(x.data.value_within(operands, budget.check))
             return values
         case _:
             assert_never(x.op)
