@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from itertools import product
 from pathlib import Path
 from random import Random
-from unittest.mock import patch
+from unittest.mock import Mock, patch
 
 import pytest
 from oracle import loops
@@ -98,6 +98,45 @@ def test_a_loop_that_goes_wrong_is_an_error_with_its_place(first, message, engin
     assert caught.value.place.line == 5
 
 
+FOR_HOURS = """state x: int = 90000
+state y: 0..999 = 0
+move m:
+    for i in 1..x:
+        for j in 1..x:
+            for k in 1..x: y = (7 * y + k) % 1000
+goal y == 1"""
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"engine": "backtracking", "tier": tier} for tier in ("interpreter", "native")]
+    + [{"engine": "constraint"}],
+)
+@pytest.mark.parametrize("rule", ["", "never repeat y"])
+def test_a_time_limit_ends_a_move_that_would_take_hours(options, rule, monkeypatch, end_time):
+    check_time = Budget.check_time
+
+    def in_a_loop(budget, grace=0):
+        end_time()
+        check_time(budget, grace)
+
+    monkeypatch.setattr(Budget, "check_time", in_a_loop)
+    result = lp.solve(lp.parse(f"{FOR_HOURS}\n{rule}"), time_limit=100, **options)
+    assert (result.status, result.stopped_by) == ("unknown", "time_limit")
+
+
+def test_ctrl_c_ends_a_loop_in_machine_code(monkeypatch, new_threads):
+    monkeypatch.setattr(Budget, "check_time", Mock(side_effect=KeyboardInterrupt))
+    with pytest.raises(lp.Interrupted):
+        lp.solve(lp.parse(FOR_HOURS), engine="backtracking", tier="native")
+    assert not new_threads()
+
+
+def test_a_loop_that_no_search_reaches_does_not_hold_up_the_result():
+    rules = FOR_HOURS.replace("x: int = 90000", "x: 0..90000 = 0")
+    assert lp.solve(lp.parse(rules), engine="backtracking").status == "unsolvable"
+
+
 def test_a_range_as_long_as_an_int():
     sowing = "state pit[i in 0..2]: int = 1000 * i\nmove sow:\n for k in 1..pit[2]: pit[k % 2] += 1"
     assert lp.solve(lp.parse(sowing + "\ngoal pit == [3000, 4000, 2000]")).value == 3
@@ -130,9 +169,26 @@ def test_the_actions_of_a_move_share_one_loop():
     assert has_schemas(puzzle.moves) and len(loops_in(puzzle)) == 1
 
 
+def test_a_loop_that_starts_from_a_parameter_is_shared_too():
+    puzzle = lp.load(BENCHMARKS / "loops" / "ruma.rules")
+    assert has_schemas(puzzle.moves)
+
+
+def test_a_heavy_round_that_is_repeated_many_times_is_not_unrolled():
+    rules = """state a[i in 0..6]: bool = i == 3
+move evolve:
+    for generation in 1..5001: a = [a[(i - 1) % 7] != (a[i] or a[(i + 1) % 7]) for i in 0..6]
+goal True"""
+    row = [i == 3 for i in range(7)]
+    for _ in range(5001):  # Wolfram's rule 30, on a ring
+        row = [row[i - 1] != (row[i] or row[(i + 1) % 7]) for i in range(7)]
+    puzzle = lp.parse(rules.replace("goal True", f"goal a == {row}"))
+    assert loops_in(puzzle) and lp.solve(puzzle).value == 1
+
+
 def test_random_loops_agree_with_their_text():
-    tally = sum((loops.trial(Random(seed)) for seed in range(100)), Counter())
-    assert tally["rolled"] > 7, tally
+    tally = sum((loops.trial(Random(seed)) for seed in range(50)), Counter())
+    assert tally["rolled"] > 20 and tally["schemas"] > 1, tally
 
 
 BOARD = "let board = {(r, c) for r in 0..2 for c in 0..3} - {(1, 1)}\n"
@@ -189,6 +245,27 @@ move m(k in 0..2):
         y, x = (y + z) % 4, x - 1
     x = 7 - y
 goal y == 2""",
+    """state x: 0..3 = 3
+state k: 0..3 = 2
+move m:
+    let xs = [1, 1, 1]
+    while x > 0:
+        x -= 1
+        when (k + x) % 4 < 3
+        xs = [1, 2, 99][:(k + x) % 4]
+    k = sum(xs) % 4
+goal x == 0""",
+    """state a[0..2]: 0..2 = 0
+move m(first in 0..2):
+    let at = first
+    while a[at] < 2:
+        a[at] += 1
+        at = (at + a[at]) % 3
+move stir:
+    for _ in 1..5:
+        a[0], a[1], a[2] = a[1], a[2], (a[0] + a[1] * a[2]) % 3
+        if a[0] == a[1] == 2: break
+goal a[2] == 2""",
 ]
 AS_SCHEMAS = [*loops.AT_ONCE, (schemas, "LEAST_WITH_LOOPS", 2)]
 
@@ -209,7 +286,7 @@ def test_each_case_agrees_with_its_text(text, lowered):
         ("language.ground.carriers:SetCarrier.read", "if self.is_ordered", "if True"),
         ("language.ground.possible:narrowed", "in codes:", "in codes[:-1]:"),
         ("language.ground.comparison:_cell_in", "expr.within(*axis)", "TRUE"),
-        ("core.loops:WhileLoop.value", "if state == marked", "if state[1] == marked[1]"),
+        ("core.loops:WhileLoop.value_within", "if state == marked", "if state[1] == marked[1]"),
         ("engines.search.rounds:last_value", "field.lo", "1"),
     ],
 )

@@ -193,17 +193,17 @@ class _Missing(Exception):
 
 
 class Phraser:
-    def __init__(self, random, variables=None, forms=None, statements=""):
+    def __init__(self, random, variables=None, forms=None, statements="", most_states=MOST_STATES):
         """It may be given more variables and templates, which it then draws more often."""
         self.random, offered = random, VARIABLES | (variables or {})
         self._forms = {k: v + 2 * _templates((forms or {}).get(k, "")) for k, v in _FORMS.items()}
         self._statements = _STATEMENTS + _templates(statements)
         self.variables, self.locals, self._names, states = {}, {}, 0, 1
         for name in random.sample(list(offered), random.choice([1, 2, 2, 3, 4])):
-            if states * offered[name].size <= MOST_STATES:
+            if states * offered[name].size <= most_states:
                 self.variables[name] = offered[name]
                 states *= offered[name].size
-        if not any(v.type == "int" for v in self.variables.values()) and states * 3 <= MOST_STATES:
+        if not any(v.type == "int" for v in self.variables.values()) and states * 3 <= most_states:
             self.variables["y"] = VARIABLES["y"]
 
     def expression(self, type_, depth):

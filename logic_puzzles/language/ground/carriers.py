@@ -116,10 +116,21 @@ class ListCarrier(Carrier):
     def codes(self, context: Context, value: Value) -> Iterator[Expr]:
         whole = packed(context, value)
         yield whole.length
-        if self.item:
-            blank = self.item.read(context, lambda lo, hi: expr.const(lo))
-            for at in range(self.length.hi):
-                yield from self.item.codes(context, [*whole.slots[at : at + 1], blank][0])
+        if not self.item:
+            return
+        bounds: list[tuple[int, int]] = []
+
+        def least(lo: int, hi: int) -> Expr:
+            bounds.append((lo, hi))
+            return expr.const(lo)
+
+        blank = self.item.read(context, least)
+        for at in range(self.length.hi):
+            codes = self.item.codes(context, [*whole.slots[at : at + 1], blank][0])
+            for code, (lo, hi) in zip(codes, bounds):
+                # A slot past the end may hold anything, which is no overflow.
+                is_used = TRUE if lo <= code.lo and code.hi <= hi else expr.ge(whole.length, at + 1)
+                yield expr.if_(is_used, code, expr.const(lo))
 
 
 @dataclass(frozen=True)

@@ -79,7 +79,9 @@ class Roller:
         context = self._context
         reached = and_((context.assumed(), context.sound()))
         possible = PossibleValues(reached)
-        self._widen({key: self._before(key) for key in self._carriers}, possible)
+        # A name that starts from a schema's choice is carried at once, so no round reads that.
+        chosen = [name for name in names if self._reads_choice(self._scope[name])]
+        self._widen({key: self._before(key) for key in [*self._carriers, *chosen]}, possible)
         for trials in count(1):
             if not (trial := self._try(names, one_round)):
                 return
@@ -95,6 +97,10 @@ class Roller:
                 if isinstance(carrier := self._carriers[key], ChoiceCarrier):
                     with suppress(CannotCarry):
                         self._carriers[key] = carriers.in_parts(carrier)
+
+    def _reads_choice(self, value: Value) -> bool:
+        choice = self._context.choice
+        return choice is not None and choice in expr.walk(expressions([value]))
 
     def _before(self, key: Key) -> Value:
         return self._scope[key] if isinstance(key, str) else self._interpreter.read(key)

@@ -23,6 +23,7 @@ from logic_puzzles.language.ground.interpreter import Interpreter
 from logic_puzzles.language.ground.kinds import (
     VARYING,
     Array,
+    Entries,
     Scope,
     Value,
     VaryingRange,
@@ -38,6 +39,7 @@ from logic_puzzles.language.syntax.tree import Node
 
 _PATIENCE = 32  # rounds of a `while` that bring its end no nearer, after which it is rolled
 _LONGEST_RANGE = 200  # that varies, over which a `for` is unrolled
+_FEW_REPEATS = 32  # of a `for` that ignores its items, up to which it is always unrolled
 _MOST_FORESEEN = 2_000  # values of a variable, up to which a loop may rule them out one by one
 _COUNTER = "the loop's count"  # the local name for it, in a rolled `for`
 
@@ -225,7 +227,15 @@ class Executor:
                 interpreter.bind(node.args[0], found[0][1], inner)
                 self._while(node, only.args[0], only.args[1], inner, len(found))
                 return
+            is_repeat = self._only_repeats(node, found)
+            if is_repeat and self._rolled and node in self._rolled:
+                self._roll(
+                    node, None, node.args[2], inner, VaryingRange(TRUE, expr.const(len(found)))
+                )
+            growth = Growth()
             for present, item in found:
+                if is_repeat and growth.is_heavy(self._held(node, inner)):
+                    raise Roll(node)
                 one_round = partial(self._round, node, item)
                 if present is TRUE:
                     one_round(inner)
@@ -233,6 +243,17 @@ class Executor:
                     self._fork([(present, one_round), (TRUE, None)], inner, node.value)
                 if self._has_ended():
                     raise _Break
+
+    def _only_repeats(self, loop: Node, found: Entries) -> bool:
+        """Whether it may be rolled, since it makes many rounds and ignores its items."""
+        if self._rolled is None or not _FEW_REPEATS < len(found) <= limits.ROUNDS:
+            return False
+        return _ignores_items(loop) and all(there is TRUE for there, _ in found)
+
+    def _held(self, loop: Node, scope: Scope) -> Iterator[Value]:
+        """All that unrolling the innermost loop has built so far."""
+        tests = self._loops[-1].running.tests
+        return chain(tests, self._assigner.writes.values(), map(scope.get, loop.value))
 
     def _rolls_over(self, loop: Node, source: Value) -> bool:
         if self._rolled is None or not isinstance(source, VaryingRange):
@@ -267,8 +288,7 @@ class Executor:
                 before, left = left, values_left(running.tests, _MOST_FORESEEN)
                 blind_rounds += all(n >= before.get(index, 0) for index, n in left.items())
             if exits and self._rolled is not None:
-                held = running.tests, self._assigner.writes.values(), map(scope.get, node.value)
-                if blind_rounds > _PATIENCE or growth.is_heavy(chain(*held)):
+                if blind_rounds > _PATIENCE or growth.is_heavy(self._held(node, scope)):
                     raise Roll(node)
             if most is None:
                 now = self._assigner.writes, {k: v for k, v in scope.items() if k != VARYING}
@@ -350,10 +370,15 @@ def _lone_if(loop: Node) -> Node | None:
 
     Once its test is false nothing changes any more, so the loop is a `while` with a bound.
     """
-    name, (only, *others) = lone_name(loop.args[0]), loop.args[2].args
+    only, *others = loop.args[2].args
     if others or only.kind != "branch" or len(only.args) != 3 or only.args[2]:
         return None
-    return only if name and name not in loop.value and not _mentions(only, name) else None
+    return only if _ignores_items(loop) else None
+
+
+def _ignores_items(loop: Node) -> bool:
+    name = lone_name(loop.args[0])
+    return name is not None and name not in loop.value and not _mentions(loop.args[2], name)
 
 
 def _mentions(node: Node, name: str) -> bool:
