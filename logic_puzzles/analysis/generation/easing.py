@@ -4,7 +4,7 @@ Clues that are dropped at random nearly always leave a large puzzle hard. So her
 only if the grade allows. That leaves some clues *spare*: the grade needs them, but uniqueness does
 not. A local search trades those away. It adds some clues near one, drops what it then can, and
 keeps the change unless more clues are spare than before. Where that makes no headway, it changes
-the solution in that place too.
+the solution in that place too, and in time accepts a small setback for that.
 
 A change seldom alters which clues are needed far from it, so only those near it are asked about. In
 the end, each clue that is left has a rival to show that it is needed.
@@ -22,7 +22,9 @@ from logic_puzzles.core.puzzle import State
 
 _NEAR = 20  # groups of cells, which are the neighbourhood of a spare one
 _MOST_ADDED = 3  # groups, in one trade
-_RESHAPE_AFTER = 4  # trades in a row that leave as many groups spare
+_RESHAPE_AFTER = 4  # trades in a row that do not lower the least number of spare groups
+_SETBACK_AFTER = 15  # the same, for each more spare group that a new solution may then leave
+_MOST_SETBACK = 3
 _PATIENCE = 300  # the same, after which it gives up
 _REVIEWS = 30  # of the guesses, each of which may find some more clues spare
 
@@ -65,18 +67,23 @@ class Easing:
         return None
 
     def _without_spare(self, choice: _Choice, report: Callable[[str], object]) -> _Choice | None:
-        failures = 0
+        failures, least = 0, len(choice.spare)
         while choice.spare:
             centre = self._random.choice(choice.spare)
             if centre not in (choice := self._asked_again(choice, [centre])).spare:
                 continue
+            if (most := len(choice.spare)) < least:
+                failures, least = 0, most
             if (failures := failures + 1) > _PATIENCE:
                 return None
-            report(f"{len(choice.spare)} spare clues left to trade")
-            change = self._traded if failures <= _RESHAPE_AFTER or failures % 2 else self._reshaped
-            changed = change(choice, self._near(centre))
-            if changed and len(changed.spare) <= len(choice.spare):
-                choice, failures = changed, failures * (len(changed.spare) == len(choice.spare))
+            report(f"{most} spare clues left to trade")
+            if failures <= _RESHAPE_AFTER or failures % 2:
+                changed = self._traded(choice, self._near(centre))
+            else:
+                changed = self._reshaped(choice, self._near(centre))
+                most = max(most, least + min(failures // _SETBACK_AFTER, _MOST_SETBACK))
+            if changed and len(changed.spare) <= most:
+                choice = changed
         return choice
 
     def _shuffled(self, groups: Iterable[Group]) -> list[Group]:
