@@ -14,6 +14,7 @@ from logic_puzzles.core.evaluator import Evaluator
 from logic_puzzles.language import limits, rulefile
 from logic_puzzles.language.builtins import BUILTINS, CONSTANTS
 from logic_puzzles.language.ground import grounder
+from logic_puzzles.language.plain import meter
 from logic_puzzles.language.text import Text
 
 PUZZLE = "state x: 0..9 = 0\ngoal x == 1\n"
@@ -101,6 +102,22 @@ def test_other_limits(name, value, words, monkeypatch):
 def test_grounding_obeys_the_time_limit():
     with pytest.raises(lp.Stopped):
         instantiate(Text.of(PUZZLE + TOO_SLOW["loops"], "slow"), {}, Budget(0.01))
+
+
+def test_a_time_limit_ends_the_listing_of_all_that_a_link_may_be(monkeypatch, end_time):
+    sizes = []
+
+    def room(_, items):
+        sizes.append(items)
+        if items > 100:
+            end_time()
+
+    monkeypatch.setattr(meter, "_LOOK_EVERY", -1)
+    monkeypatch.setattr(meter.Meter, "room", room)
+    text = "unknown a: 0..49\nunknown b: 0..49\nrequire connected({0, 1}, [{a, b}])"
+    with pytest.raises(lp.Stopped):
+        instantiate(Text.of(text, "links"), {}, Budget(100))
+    assert 100 < max(sizes) < 200  # of 1,276 sets
 
 
 def test_a_caller_with_little_stack_left_gets_a_refusal():

@@ -1,6 +1,6 @@
 """Sets that depend on the state, as a condition for each constant that they may hold."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import compress, repeat
 
@@ -175,13 +175,16 @@ def _alternatives(context: Context, present: Expr, item: Value) -> Entries:
     return [(and_((present, x)), v) for v, x in _tested(context, choice.index, holders).items()]
 
 
-def _subsets(context: Context, varying: Filtered) -> list[Set]:
+def _subsets(context: Context, varying: Filtered) -> Iterator[Set]:
     """All that a set may be."""
     found: list[tuple[Value, ...]] = [()]
     for item in members_of(context, varying):
+        context.tick()
         found += [(*each, item) for each in found if len(each) < len(varying.entries)]
         context.room(len(found))
-    return list(map(Set, found))
+    for each in found:
+        context.tick()
+        yield Set(each)
 
 
 def combine_sets(context: Context, symbol: str, a: Value, b: Value) -> Value:
