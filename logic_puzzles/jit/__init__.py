@@ -39,7 +39,7 @@ from logic_puzzles.jit.primitives import (
     prefetch,
 )
 from logic_puzzles.jit.records import Field, Overlay, Records, Struct
-from logic_puzzles.jit.tiers import MORE, Machine
+from logic_puzzles.jit.tiers import MORE, Machine, work_time
 from logic_puzzles.jit.variants import without
 
 __all__ = [
@@ -65,4 +65,5 @@ __all__ = [
     "mix",
     "prefetch",
     "without",
+    "work_time",
 ]

@@ -1,5 +1,6 @@
 """When a kernel moves from the interpreter to machine code."""
 
+import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -11,10 +12,14 @@ from logic_puzzles.jit.memory import Memory
 from logic_puzzles.jit.primitives import Routine
 
 if TYPE_CHECKING:
+    from concurrent.futures import ThreadPoolExecutor
+
     from logic_puzzles.jit.loader import MachineCode
 
 MORE = 0
 _SLICE = 0.02  # seconds that one call of a kernel should take
+_PATIENCE = 0.05  # seconds between two looks at the limits, while a call goes on for longer
+_MOST_LANES = 1024
 _LOAD_AFTER = 0.06  # seconds of interpreting that pay for loading LLVM
 _BUILD_AFTER = 0.03  # of one kernel, that pay for compiling it if the cache does not have it
 _FIRST_FUEL = 2  # little, since one state may have many thousands of moves
@@ -24,6 +29,13 @@ Kernel = Callable[[Any, int], int]
 
 # The time that this process has spent interpreting, so that many small puzzles add up.
 _interpreted: defaultdict[Kernel, float] = defaultdict(float)
+
+_this_thread = threading.local()  # its `lent` is the seconds that other threads have worked for it
+
+
+def work_time() -> float:
+    """As `time.thread_time`, with the kernels that other threads have run in this one's place."""
+    return time.thread_time() + getattr(_this_thread, "lent", 0.0)
 
 
 class Machine:
@@ -39,6 +51,7 @@ class Machine:
         self._spent = self._foreseen = 0.0
         self._fuel: dict[tuple[Kernel, bool], int] = {}
         self._routines: dict[Routine, MachineCode] = {}
+        self._pool: ThreadPoolExecutor | None = None
 
     def foresee(self, seconds: float) -> None:
         """Says how long the interpreter would take over one unit of fuel, if that may be long."""
@@ -85,17 +98,27 @@ class Machine:
         """Leaves the lanes to other threads, so that this one sees the time limit and Ctrl-C."""
         from concurrent.futures import ThreadPoolExecutor, wait
 
-        with ThreadPoolExecutor(len(lanes)) as pool:
-            try:
-                calls = [pool.submit(native, data, fuel) for data in lanes]
-                while wait(calls, _SLICE).not_done:
-                    self._run.budget.check_time()
-            except BaseException:
-                for routine in self._routines:
-                    if routine.halt:
-                        routine.halt[0] = -1
-                raise
-        return [call.result() for call in calls]
+        def timed(data: Data) -> tuple[int, float]:
+            began = time.thread_time()
+            return native(data, fuel), time.thread_time() - began
+
+        # Its threads are kept, since a new one may wait long for a core. They end with the machine.
+        self._pool = self._pool or ThreadPoolExecutor(_MOST_LANES)
+        calls = []
+        try:
+            for data in lanes:
+                calls.append(self._pool.submit(timed, data))
+            while wait(calls, _PATIENCE).not_done:
+                self._run.budget.check_time()
+        except BaseException:
+            for routine in self._routines:
+                if routine.halt:
+                    routine.halt[0] = -1
+            self._pool.shutdown()
+            self._pool = None
+            raise
+        _this_thread.lent = getattr(_this_thread, "lent", 0.0) + calls[0].result()[1]
+        return [call.result()[0] for call in calls]
 
     def _native(self, kernel: Kernel, data: tuple[Any, ...]) -> Kernel | None:
         """The kernel in machine code, if that is worth having and is ready."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from math import prod
-from time import thread_time
 from typing import NamedTuple
 
 from logic_puzzles.core import expr
@@ -27,6 +26,7 @@ from logic_puzzles.engines.search.methods import selected
 from logic_puzzles.engines.search.portfolio import Formulation, search_with_methods
 from logic_puzzles.engines.search.problem import SearchProblem
 from logic_puzzles.engines.search.visits import binding_groups, remembering
+from logic_puzzles.jit import work_time
 
 _FEW_STATES = 2000  # possible ones, up to which no symmetry is worth looking for
 _TRIAL_STATES = 150_000  # that A* generates before `auto` asks whether IDA* would do better
@@ -182,11 +182,11 @@ def _to_conclusion(strategy: Strategy, problem: SearchProblem) -> Task[bool]:
 
 def _solve_with_estimate(run: Run, strategy: Strategy) -> None:
     """Finds a plan with the estimate. Proves it best by proving the estimate, or without it."""
-    prover, began = EstimateProver(run), thread_time()
+    prover, began = EstimateProver(run), work_time()
     _guided_search(run, strategy, prover)
     if run.best:  # which a derived method may have found
         check_estimate(run, run.best.answer)
-    patience = max(_LEAST_PATIENCE, _PATIENCE * (thread_time() - began))
+    patience = max(_LEAST_PATIENCE, _PATIENCE * (work_time() - began))
     # With no plan to beat, the estimate has pruned nothing.
     if run.best is None or run.proved or prover.attempt(_FIRST_ATTEMPT):
         return
@@ -202,12 +202,12 @@ def _solve_with_estimate(run: Run, strategy: Strategy) -> None:
 def _guided_search(run: Run, strategy: Strategy, prover: EstimateProver) -> None:
     """Searches as if the estimate were admissible. Its bounds count only once that is proved."""
     problem = _problem(run, strategy, run.puzzle.estimate)
-    due = thread_time() + _PROVE_AFTER
+    due = work_time() + _PROVE_AFTER
     try:
         problem.prove(problem.start_h)
         search = _to_conclusion(strategy, problem)
         for _ in search_with_methods(Formulation(run), lambda _: _same(search), is_guided=True):
-            if not prover.has_begun and thread_time() > due and prover.attempt(_FIRST_ATTEMPT):
+            if not prover.has_begun and work_time() > due and prover.attempt(_FIRST_ATTEMPT):
                 problem.publish_bound()
     except Stopped as stop:
         if stop.reason in ("target", "width", "cutoff") and prover.attempt(_FIRST_ATTEMPT):

@@ -10,7 +10,6 @@ holds in a state that is expanded, the method gives up and leaves the error to t
 
 from functools import partial
 from itertools import chain
-from time import thread_time
 
 from logic_puzzles.core.expr import const
 from logic_puzzles.core.puzzle import Answer
@@ -36,6 +35,7 @@ from logic_puzzles.engines.search.open_list import OpenCounts, OpenEntries, Open
 from logic_puzzles.engines.search.portfolio import Portfolio
 from logic_puzzles.engines.search.problem import DONE, FOUND, FULL, SearchProblem
 from logic_puzzles.engines.search.successors import Successors
+from logic_puzzles.jit import work_time
 
 NAME = "dominance"
 
@@ -69,9 +69,9 @@ def _search(portfolio: Portfolio, problem: SearchProblem, preference: Trend) -> 
     while code != DONE:
         data = _grown(problem, data) if code == FULL else data
         status.incumbent = problem.incumbent
-        began = thread_time()
+        began = work_time()
         [code] = problem.advance(label_setting, data)
-        spent += thread_time() - began
+        spent += work_time() - began
         if code == FAULTED:
             return None
         if status.pruned or status.relaxed or code == DONE:
