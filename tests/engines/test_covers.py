@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from oracle.assignments import brute_force
+from oracle.assignments import check_listing
 from oracle.options import CONSTRAINT, CPSAT
 from oracle.planting import patched, planted
 
@@ -29,9 +29,7 @@ def random_cover(rng):
 def listings_match_brute_force(options):
     with patched({"engines.constraint.unknowns._ROWS": 1}):
         for seed in range(60):
-            puzzle = random_cover(random.Random(seed))
-            found = sorted(solution.answer for solution in lp.solutions(puzzle, **options))
-            assert found == sorted(brute_force(puzzle)), "a wrong answer"
+            check_listing(random_cover(random.Random(seed)), options)
 
 
 @pytest.mark.parametrize("options", [CPSAT, CONSTRAINT], ids=str)

@@ -2,6 +2,7 @@
 
 from itertools import product
 
+import logic_puzzles as lp
 from logic_puzzles.core.evaluator import Evaluator
 
 # Between them, these reach every kind of propagator, on domains with and without bit sets.
@@ -30,3 +31,9 @@ def brute_force(puzzle):
     judge = Evaluator(puzzle).judge
     states = product(*(range(v.lo, v.hi + 1) for v in puzzle.variables))
     return {state: judge(state).loss for state in states if judge(state).is_goal}
+
+
+def check_listing(puzzle, options):
+    """The puzzle has no helpers."""
+    found = sorted(solution.answer for solution in lp.solutions(puzzle, **options))
+    assert found == sorted(brute_force(puzzle)), "a wrong answer"

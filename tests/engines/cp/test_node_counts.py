@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from oracle.assignments import brute_force
+from oracle.assignments import check_listing
 from oracle.options import INTERPRETER
 from oracle.planting import planted
 
@@ -47,9 +47,7 @@ def random_rules(rng):
 
 def listings_match_brute_force():
     for seed in range(100):
-        puzzle = lp.parse(random_rules(random.Random(seed)))
-        found = sorted(solution.answer for solution in lp.solutions(puzzle, **INTERPRETER))
-        assert found == sorted(brute_force(puzzle)), "a wrong answer"
+        check_listing(lp.parse(random_rules(random.Random(seed))), INTERPRETER)
 
 
 def test_listings_match_brute_force():

@@ -4,7 +4,7 @@ import random
 from itertools import product
 
 import pytest
-from oracle.assignments import brute_force
+from oracle.assignments import brute_force, check_listing
 from oracle.options import INTERPRETER
 from oracle.planting import patched, planted
 
@@ -37,9 +37,7 @@ def random_puzzle(rng):
 def listings_match_brute_force():
     with patched(ALWAYS, within="engines.cp.truth_tables."):
         for seed in range(80):
-            puzzle = random_puzzle(random.Random(seed))
-            found = sorted(solution.answer for solution in lp.solutions(puzzle, **INTERPRETER))
-            assert found == sorted(brute_force(puzzle)), "a wrong answer"
+            check_listing(random_puzzle(random.Random(seed)), INTERPRETER)
 
 
 def test_listings_match_brute_force():
