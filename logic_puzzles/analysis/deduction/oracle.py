@@ -20,7 +20,7 @@ from logic_puzzles.core.result import Solution
 from logic_puzzles.core.run import Run
 from logic_puzzles.engines.cp import switched_model
 
-_QUESTIONS, _CONFLICTS = 150, 1_000  # that may go into making one core smaller
+_QUESTIONS, _CONFLICTS = 150, 400  # that may go into making one core smaller
 _PATIENCE = 200  # conflicts, for a question that could only give a smaller core
 
 
