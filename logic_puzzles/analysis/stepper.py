@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import Any, Generic, TypeVar, cast
 
 from logic_puzzles.core import expr
+from logic_puzzles.core.budget import Budget
 from logic_puzzles.core.errors import PuzzleError
 from logic_puzzles.core.evaluator import Objection, Playthrough, Reading
 from logic_puzzles.core.expr import Expr, Op
@@ -25,8 +26,8 @@ Choice = TypeVar("Choice")
 class Stepper(ABC, Generic[Choice]):
     """`path` holds the states from the start to here, and `made` the choices between them."""
 
-    def __init__(self, puzzle: Puzzle, start: Partial) -> None:
-        self.puzzle, self.evaluator = puzzle, puzzle.source.audit.evaluator(puzzle)
+    def __init__(self, puzzle: Puzzle, start: Partial, budget: Budget | None = None) -> None:
+        self.puzzle, self.evaluator = puzzle, puzzle.source.audit.evaluator(puzzle, budget)
         self.path: list[Partial] = [start]
         self.made: list[Choice] = []
 
@@ -81,9 +82,11 @@ class Stepper(ABC, Generic[Choice]):
 class PlanStepper(Stepper[int]):
     """With `revisits`, only `never repeat` keeps it from coming back to a state."""
 
-    def __init__(self, puzzle: Puzzle, revisits: bool = False) -> None:
+    def __init__(
+        self, puzzle: Puzzle, revisits: bool = False, budget: Budget | None = None
+    ) -> None:
         assert puzzle.start is not None
-        super().__init__(puzzle, puzzle.start)
+        super().__init__(puzzle, puzzle.start, budget)
         self._played = Playthrough(self.evaluator, puzzle.start, revisits)
         self.path, self.made = cast(list[Partial], self._played.states), self._played.actions
         self._numbers = {action: number for number, action in enumerate(puzzle.actions)}
@@ -261,8 +264,10 @@ class AssignmentStepper(Stepper[tuple[int, int]]):
         return [(i, solution.answer[i]) for i in self.puzzle.shown if self.path[-1][i] is None]
 
 
-def stepper_for(puzzle: Puzzle, revisits: bool = False) -> Stepper[Any]:
-    return PlanStepper(puzzle, revisits) if puzzle.has_moves else AssignmentStepper(puzzle)
+def stepper_for(
+    puzzle: Puzzle, revisits: bool = False, budget: Budget | None = None
+) -> Stepper[Any]:
+    return PlanStepper(puzzle, revisits, budget) if puzzle.has_moves else AssignmentStepper(puzzle)
 
 
 def _holds(puzzle: Puzzle, numbers: Iterable[int], state: State) -> Expr:

@@ -33,7 +33,7 @@ def trace(
 
 
 def events(puzzle: Puzzle, cut: Expr | None, budget: Budget) -> Iterator[Event]:
-    stepper = stepper_for(puzzle)
+    stepper = stepper_for(puzzle, budget=budget)
     yield _event("start", stepper)
     if objection := stepper.false_start() or _cut_off(stepper, cut):
         yield _event("refused", stepper, None, objection)

@@ -8,13 +8,14 @@ values.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import count
 from typing import TYPE_CHECKING, NamedTuple
 
 from logic_puzzles.core import expr
-from logic_puzzles.core.errors import Unsupported
+from logic_puzzles.core.errors import Stopped, Unsupported
 from logic_puzzles.core.evaluator import Reading
 from logic_puzzles.core.expr import Expr, Op
 from logic_puzzles.core.lazy import cached_property
@@ -24,6 +25,7 @@ from logic_puzzles.core.puzzle import INT_LIMIT
 if TYPE_CHECKING:
     from logic_puzzles.core.decomposition import Decomposer
 
+_MOST_FOLDED = 1_000  # rounds, those of inner loops included
 _unused_numbers = count(1 << 40)  # of variables: no puzzle has so many
 
 
@@ -95,10 +97,18 @@ class LastValue(Operation):
 
 @lru_cache(4)
 def _known_end(loop: Expr) -> tuple[int, ...] | None:
+    """None unless the loop starts from constants and ends soon, since folding heeds no limit."""
+    rounds = count()
+
+    def check() -> None:
+        if next(rounds) >= _MOST_FOLDED:
+            raise Stopped("limit")
+
+    end: tuple[int, ...] | None = None
     if all(x.op is Op.CONST for x in loop.args):
-        end: tuple[int, ...] = loop.data.value([x.data for x in loop.args])
-        return end
-    return None
+        with suppress(Stopped):
+            end = loop.data.value_within([x.data for x in loop.args], check)
+    return end
 
 
 def kept_within(x: Expr, bounds: Bounds | Expr) -> Expr:

@@ -16,6 +16,7 @@ from oracle.whole_text import compare, loops_in
 import logic_puzzles as lp
 from logic_puzzles.core.budget import Budget
 from logic_puzzles.core.evaluator import Evaluator
+from logic_puzzles.core.expr import Op, Substitution, const
 from logic_puzzles.core.schemas import has_schemas
 from logic_puzzles.engines.cpsat.unwinding import unwound
 from logic_puzzles.language import limits
@@ -135,6 +136,21 @@ def test_ctrl_c_ends_a_loop_in_machine_code(monkeypatch, new_threads):
 def test_a_loop_that_no_search_reaches_does_not_hold_up_the_result():
     rules = FOR_HOURS.replace("x: int = 90000", "x: 0..90000 = 0")
     assert lp.solve(lp.parse(rules), engine="backtracking").status == "unsolvable"
+
+
+def test_a_time_limit_ends_such_a_move_in_a_trace(end_time):
+    events = lp.trace(lp.parse(FOR_HOURS), time_limit=100)
+    next(events)
+    with patch.object(Budget, "check"), pytest.raises(lp.Stopped):
+        end_time()
+        next(events)
+
+
+def test_a_loop_that_starts_from_constants_is_folded_only_if_it_ends_soon():
+    (move,) = lp.parse(FOR_HOURS).moves
+    (_, after), y = move.effects[0], const(0)
+    assert Substitution({0: const(1), 1: y})(after) is const(1)
+    assert Substitution({0: const(90000), 1: y})(after).op is not Op.CONST
 
 
 def test_a_range_as_long_as_an_int():
