@@ -128,6 +128,10 @@ unknown n[board]: 1..3
 let like(p) = {q for q in board if n[p] == n[q]}
 require all(len(region(p, like(p))) <= n[p] for p in board)
 require (1, 1) not in region((0, 0), like((0, 1)))""",
+    """let board = [(r, c) for r in 0..1 for c in 0..2]
+unknown d[board]: [right, left]
+require len({{p, p + d[p]} for p in board}) == 5
+require all(len({p for p in board if d[p] == d[q]}) > q[1] for q in board)""",
 ]
 
 
@@ -143,6 +147,8 @@ FAULTS = [
     ("domains:SetDomain.constraint", "if self._sizes else", "if False else", 7),
     ("sets:combine_sets", "None if is_appended else in_order", "None", 2),
     ("sets:by_one_index", "compress(", "(lambda each, _: each)(", 4),
+    ("sets:_chosen_set", "for x in row if", "for x in row[1:] if", -1),
+    ("interpreter:Interpreter._on_curly", ", *map(_remembered_as, read))", ",)", -1),
     ("sequences:joined", "a.length)], at)", "a.length)], at + 1)", 3),
     ("sequences:span", "[part.start for", "[0 for", 3),
     ("tabulation:either", "x if c else y", "y if c else x", 0),
