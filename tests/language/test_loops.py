@@ -281,6 +281,11 @@ move stir:
     for _ in 1..5:
         a[0], a[1], a[2] = a[1], a[2], (a[0] + a[1] * a[2]) % 3
         if a[0] == a[1] == 2: break
+move settle:
+    let spare = 2
+    for _ in 1..5:
+        if spare > 0: spare -= 1
+        else: a[0] = a[1]
 goal a[2] == 2""",
 ]
 AS_SCHEMAS = [*loops.AT_ONCE, (schemas, "LEAST_WITH_LOOPS", 2)]
@@ -299,6 +304,8 @@ def test_each_case_agrees_with_its_text(text, lowered):
         ("language.ground.rolling:Roller.run", "not new and not grown", "not new"),
         ("language.ground.statements:Executor._roll", "if stops_within:", "if False:"),
         ("language.ground.statements:Executor._roll", "span.last), 0)", "span.last), -1)"),
+        ("language.ground.statements:Executor._repeat", "in names.items()", "in ()"),
+        ("language.ground.carriers:ListCarrier.codes", "expr.if_(is_used,", "expr.if_(TRUE,"),
         ("language.ground.carriers:SetCarrier.read", "if self.is_ordered", "if True"),
         ("language.ground.possible:narrowed", "in codes:", "in codes[:-1]:"),
         ("language.ground.comparison:_cell_in", "expr.within(*axis)", "TRUE"),

@@ -227,15 +227,11 @@ class Executor:
                 interpreter.bind(node.args[0], found[0][1], inner)
                 self._while(node, only.args[0], only.args[1], inner, len(found))
                 return
-            is_repeat = self._only_repeats(node, found)
-            if is_repeat and self._rolled and node in self._rolled:
-                self._roll(
-                    node, None, node.args[2], inner, VaryingRange(TRUE, expr.const(len(found)))
-                )
-            growth = Growth()
+            if self._only_repeats(node, found):
+                interpreter.bind(node.args[0], found[0][1], inner)
+                self._repeat(node, len(found), inner)
+                return
             for present, item in found:
-                if is_repeat and growth.is_heavy(self._held(node, inner)):
-                    raise Roll(node)
                 one_round = partial(self._round, node, item)
                 if present is TRUE:
                     one_round(inner)
@@ -249,6 +245,22 @@ class Executor:
         if self._rolled is None or not _FEW_REPEATS < len(found) <= limits.ROUNDS:
             return False
         return _ignores_items(loop) and all(there is TRUE for there, _ in found)
+
+    def _repeat(self, loop: Node, times: int, scope: Scope) -> None:
+        """Unrolls such a loop until a round changes nothing, unless its rounds are heavy."""
+        body, growth = loop.args[2], Growth()
+        if self._rolled and loop in self._rolled:
+            self._roll(loop, None, body, scope, VaryingRange(TRUE, expr.const(times)))
+        for _ in range(times):
+            if growth.is_heavy(self._held(loop, scope)):
+                raise Roll(loop)
+            writes, names = dict(self._assigner.writes), {name: scope[name] for name in loop.value}
+            self.block(body, scope)
+            if self._has_ended():
+                raise _Break
+            if _is_unchanged(writes, self._assigner.writes):
+                if all(is_same(value, scope[name]) for name, value in names.items()):
+                    return
 
     def _held(self, loop: Node, scope: Scope) -> Iterator[Value]:
         """All that unrolling the innermost loop has built so far."""
