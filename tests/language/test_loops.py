@@ -302,9 +302,9 @@ def test_each_case_agrees_with_its_text(text, lowered):
     [
         ("language.ground.rolling:Roller._try", "context.sound()", "context.needs[0]"),
         ("language.ground.rolling:Roller.run", "not new and not grown", "not new"),
-        ("language.ground.statements:Executor._roll", "if stops_within:", "if False:"),
-        ("language.ground.statements:Executor._roll", "span.last), 0)", "span.last), -1)"),
-        ("language.ground.statements:Executor._repeat", "in names.items()", "in ()"),
+        ("language.ground.loops:LoopRunner._roll", "if stops_within:", "if False:"),
+        ("language.ground.loops:LoopRunner._roll", "span.last), 0)", "span.last), -1)"),
+        ("language.ground.loops:LoopRunner._repeat", "in names.items()", "in ()"),
         ("language.ground.carriers:ListCarrier.codes", "expr.if_(is_used,", "expr.if_(TRUE,"),
         ("language.ground.carriers:SetCarrier.read", "if self.is_ordered", "if True"),
         ("language.ground.possible:narrowed", "in codes:", "in codes[:-1]:"),
@@ -341,3 +341,16 @@ def test_cpsat_unwinds_further_until_no_loop_is_cut_short():
     with patched({"engines.cpsat.plans._FIRST_ROUNDS": 1}):
         puzzle = lp.load(BENCHMARKS / "loops" / "topswops.rules", n=4, rounds=4)
         assert lp.solve(puzzle, engine="cpsat").value == IN_PYTHON["topswops"](4, 4)
+
+
+def test_a_rolled_repeat_that_starts_from_constants_runs_once():
+    """The first action has the loop rolled. The other one knows all that it reads."""
+    rules = """state x: 0..6 = 0
+move m(k in 0..1):
+    let y = x if k == 0 else 1
+    for _ in 1..40: y = (y + 1 + sum((y * i) % 7 for i in 1..21)) % 7
+    x = y
+goal x == 6"""
+    # Each sum is a multiple of 7, so a round adds 1.
+    assert loops_in(puzzle := lp.parse(rules))
+    assert Evaluator(puzzle).attempt((0,), 1).state == ((1 + 40) % 7,)

@@ -1,12 +1,12 @@
 """Random moves around one loop, which is rolled as soon as it can be, against their text."""
 
-from logic_puzzles.language.ground import rolling, schemas, statements
+from logic_puzzles.language.ground import loops, rolling, schemas
 from oracle.phrases import Phraser
 from oracle.whole_text import FORMS, STATEMENTS, VARIABLES, compare
 
-AT_ONCE = [(statements, "_LONGEST_RANGE", 0), (statements, "_PATIENCE", -1)]
+AT_ONCE = [(loops, "_LONGEST_RANGE", 0), (loops, "_PATIENCE", -1)]
 AT_ONCE += [
-    (statements, "_FEW_REPEATS", 1),
+    (loops, "_FEW_REPEATS", 1),
     (rolling, "_LIGHT_LOOP", 0),
     (rolling, "_LIGHT_ROUND", 0),
 ]

@@ -14,10 +14,10 @@ from logic_puzzles.core.values import Direction, Grid, Set, Table
 from logic_puzzles.language.builtins import BUILTINS, CONSTANTS
 from logic_puzzles.language.plain import indexing, shapes
 from logic_puzzles.language.plain.arithmetic import OPERATORS, signed
-from logic_puzzles.language.plain.closures import leaves
 from logic_puzzles.language.plain.comparison import COMPARISONS
 from logic_puzzles.language.plain.evaluator import PlainEvaluator
 from logic_puzzles.language.plain.expressions import Reach
+from logic_puzzles.language.plain.scopes import leaves
 from logic_puzzles.language.plain.translation import NodeTranslator
 from logic_puzzles.language.plain.values import ZERO, Family, PlainArray, as_key, items, locate
 from logic_puzzles.language.syntax.checker import Checker
@@ -258,11 +258,11 @@ def _has_shape(value, shape):
 
 class _Walk:
     def __init__(self, evaluator, world):
-        self.world, self.survey = world, evaluator.compiler.survey
+        self.world, self.finder = world, evaluator.compiler.finder
 
     def value(self, node, names):
         value = self.at(node, self.unplaced, node, names)
-        reach, free, _ = self.survey.facts(node)
+        reach, free, _ = self.finder.facts(node)
         return 0 if value is ZERO and not free and reach is not Reach.STATE else value
 
     def at(self, node, function, *arguments):
@@ -337,7 +337,7 @@ class _Walk:
             return (all if name.value == "all" else any)(self.each(given[0], 1, names))
         values = [self.value(each, names) for each in given]
         if name.kind == "global":
-            let = self.survey.functions[name.value]
+            let = self.finder.functions[name.value]
             return self.value(let.args[2], dict(zip(let.value, values)))
         return BUILTINS[name.value].meaning(self.world, *values)
 

@@ -16,7 +16,7 @@ from logic_puzzles.core.expr import walk
 from logic_puzzles.core.loops import WhileLoop
 from logic_puzzles.core.values import plain
 from logic_puzzles.language import limits
-from logic_puzzles.language.ground import assignment, domains, joins, schemas, statements
+from logic_puzzles.language.ground import assignment, domains, joins, loops, schemas
 from logic_puzzles.language.plain.puzzle import Made
 from oracle.on_text import every_state, fewest_moves, is_solution
 from oracle.one_line import REFUSALS, is_canonical
@@ -75,7 +75,7 @@ STATEMENTS = """
     <@cell> -= <cell>; <@cellset> |= {<cell>}; <@ints> += <ints>; if <cell> in <cellset>:
     <@cellset> = region(<cell>, <cellset>); <@cellset> -= {<cell>}; <@strs> += [<str>]
 """
-_ALWAYS = [(limits, "ROUNDS", 12), (limits, "OPEN_ROUNDS", 12), (statements, "_PATIENCE", 5)]
+_ALWAYS = [(limits, "ROUNDS", 12), (limits, "OPEN_ROUNDS", 12), (loops, "_PATIENCE", 5)]
 _SOMETIMES = [(schemas, "LEAST", 2), (domains, "_FEW_SUBSETS", 0), (joins, "_PATIENCE", 0)]
 _SOMETIMES += [(assignment, "_FEW", 0)]
 _PASSED = "overflow|digits|a range that varies"  # limits that only the ground form has

@@ -7,9 +7,9 @@ from logic_puzzles.core.expr import FALSE
 from logic_puzzles.core.puzzle import Puzzle, State, Variable
 from logic_puzzles.core.wholes import Whole, wholes
 from logic_puzzles.language.builtins import CONSTANTS
-from logic_puzzles.language.plain.closures import PlainState
 from logic_puzzles.language.plain.domains import PlainDomain
 from logic_puzzles.language.plain.puzzle import PlainPuzzle
+from logic_puzzles.language.plain.scopes import PlainState
 from logic_puzzles.language.plain.values import (
     Family,
     ListFamily,

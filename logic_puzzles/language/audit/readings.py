@@ -14,8 +14,8 @@ from logic_puzzles.core.lazy import cached_property
 from logic_puzzles.core.puzzle import INT_LIMIT, Action, Answer, Puzzle, Refusal, Rule, State
 from logic_puzzles.core.values import literal
 from logic_puzzles.language.audit import declarations
-from logic_puzzles.language.plain.closures import PlainState, World
 from logic_puzzles.language.plain.puzzle import Made, PlainPuzzle
+from logic_puzzles.language.plain.scopes import PlainState, World
 from logic_puzzles.language.syntax.tree import Node
 
 _SHOWN = 2_000  # characters of a state in a report

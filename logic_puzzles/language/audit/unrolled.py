@@ -10,9 +10,9 @@ from operator import itemgetter
 
 from logic_puzzles.core.puzzle import State
 from logic_puzzles.language.audit.readings import TwoForms
-from logic_puzzles.language.plain.closures import PlainState, World
 from logic_puzzles.language.plain.evaluator import PlainEvaluator
 from logic_puzzles.language.plain.expressions import Reach
+from logic_puzzles.language.plain.scopes import PlainState, World
 from logic_puzzles.language.plain.values import NoValue, PlainArray, Value
 from logic_puzzles.language.syntax.locality import argument_of
 from logic_puzzles.language.syntax.tree import Node

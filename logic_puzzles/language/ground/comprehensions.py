@@ -26,7 +26,7 @@ from logic_puzzles.language.ground.kinds import (
 from logic_puzzles.language.ground.possible import narrowed
 from logic_puzzles.language.ground.region_queries import RegionQueries
 from logic_puzzles.language.ground.symbolic import entries, unordered
-from logic_puzzles.language.plain.closures import lone_name
+from logic_puzzles.language.plain.scopes import lone_name
 from logic_puzzles.language.plain.values import locate
 from logic_puzzles.language.syntax.tree import Node
 

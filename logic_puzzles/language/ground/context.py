@@ -16,7 +16,7 @@ from logic_puzzles.core.errors import PuzzleError
 from logic_puzzles.core.expr import FALSE, TRUE, Expr, Op, and_, div, not_, or_, walk
 from logic_puzzles.core.puzzle import INT_LIMIT, Fault
 from logic_puzzles.language import limits
-from logic_puzzles.language.plain.closures import Constants, World
+from logic_puzzles.language.plain.scopes import Constants, World
 from logic_puzzles.language.plain.values import NoValue, WrongKind, explained, locate
 from logic_puzzles.language.syntax.tree import Node
 

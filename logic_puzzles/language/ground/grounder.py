@@ -25,8 +25,8 @@ from logic_puzzles.language.ground.moves import MoveGrounder
 from logic_puzzles.language.ground.ranges import infer_ranges
 from logic_puzzles.language.ground.source import FileSource
 from logic_puzzles.language.ground.variables import Variables
-from logic_puzzles.language.plain.closures import Constants
 from logic_puzzles.language.plain.puzzle import PlainPuzzle
+from logic_puzzles.language.plain.scopes import Constants
 from logic_puzzles.language.plain.values import WrongKind
 from logic_puzzles.language.rulefile import RuleFile
 from logic_puzzles.language.syntax.tree import Node

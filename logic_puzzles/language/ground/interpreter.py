@@ -52,9 +52,9 @@ from logic_puzzles.language.ground.symbolic import (
     truth,
 )
 from logic_puzzles.language.plain import arithmetic as plain
-from logic_puzzles.language.plain.closures import WORLD, Closure, lone_name
 from logic_puzzles.language.plain.evaluator import PlainEvaluator
 from logic_puzzles.language.plain.expressions import ExpressionCompiler, Reach
+from logic_puzzles.language.plain.scopes import WORLD, Closure, lone_name
 from logic_puzzles.language.plain.values import NoValue, WrongKind, locate
 from logic_puzzles.language.rulefile import RuleFile
 from logic_puzzles.language.syntax.tree import Node

@@ -37,7 +37,7 @@ class MoveGrounder:
         self.obstacles: list[Obstacle] = []
         self._stops: list[NoValue] = []  # of each case of the last action that no state allows
         self._was_split = False
-        self._rolled: dict[Node, Carriers] | None = {}  # as in an `Executor`
+        self._rolled: dict[Node, Carriers] | None = {}  # as in a `LoopRunner`
 
     def ground(self, line: Node) -> None:
         """Starts again for each loop that is better rolled. If rolling fails, all are unrolled."""

@@ -20,8 +20,8 @@ from logic_puzzles.language.builtins import BUILTINS
 from logic_puzzles.language.ground.comparison import contains, equal
 from logic_puzzles.language.ground.kinds import Entries, Scope, Value, are_keys, as_list
 from logic_puzzles.language.ground.regions import VaryingRegion
-from logic_puzzles.language.plain.closures import lone_name
 from logic_puzzles.language.plain.expressions import ExpressionCompiler, Reach
+from logic_puzzles.language.plain.scopes import lone_name
 from logic_puzzles.language.plain.values import NoValue
 from logic_puzzles.language.syntax.tree import Node
 

@@ -16,7 +16,7 @@ from logic_puzzles.language.ground.interpreter import Interpreter
 from logic_puzzles.language.ground.kinds import Value, is_constant
 from logic_puzzles.language.ground.sets import by_one_index
 from logic_puzzles.language.ground.symbolic import select, unordered
-from logic_puzzles.language.plain.closures import lone_name
+from logic_puzzles.language.plain.scopes import lone_name
 from logic_puzzles.language.plain.values import by_key
 from logic_puzzles.language.syntax.tree import Node
 

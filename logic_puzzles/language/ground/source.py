@@ -26,9 +26,9 @@ from logic_puzzles.language.audit.declarations import decoder
 from logic_puzzles.language.ground.context import strictly
 from logic_puzzles.language.ground.demands import condition
 from logic_puzzles.language.ground.interpreter import Interpreter
-from logic_puzzles.language.plain.closures import PlainState, World
 from logic_puzzles.language.plain.expressions import Reach
 from logic_puzzles.language.plain.puzzle import PlainPuzzle
+from logic_puzzles.language.plain.scopes import PlainState, World
 from logic_puzzles.language.plain.values import (
     ZERO,
     Family,

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from logic_puzzles.core.values import Set
 from logic_puzzles.language import limits
 from logic_puzzles.language.plain import operators, runtime
-from logic_puzzles.language.plain.closures import lone_name, targets
 from logic_puzzles.language.plain.runtime import STRIDE
+from logic_puzzles.language.plain.scopes import lone_name, targets
 from logic_puzzles.language.plain.shapes import TRUTH, ValueShape, Vector
 from logic_puzzles.language.plain.writer import CodeLine, Snippet
 from logic_puzzles.language.syntax.tree import Node

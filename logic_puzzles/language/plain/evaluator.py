@@ -6,8 +6,8 @@ from functools import lru_cache
 from logic_puzzles.core.budget import Budget
 from logic_puzzles.core.values import Set, Symbol
 from logic_puzzles.language import limits
-from logic_puzzles.language.plain.closures import WORLD, Constants, PlainState, Scope, World
 from logic_puzzles.language.plain.expressions import ExpressionCompiler, Reach
+from logic_puzzles.language.plain.scopes import WORLD, Constants, PlainState, Scope, World
 from logic_puzzles.language.plain.values import NoValue, Value, WrongKind, explained
 from logic_puzzles.language.syntax.tree import Node
 

@@ -8,9 +8,9 @@ from collections.abc import Callable, Sequence
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from logic_puzzles.language.plain.closures import WORLD, Closure, World
 from logic_puzzles.language.plain.facts import FactFinder, Reach
 from logic_puzzles.language.plain.runtime import constant
+from logic_puzzles.language.plain.scopes import WORLD, Closure, World
 from logic_puzzles.language.plain.shapes import UNKNOWN, ValueShape, at_a_glance, widened
 from logic_puzzles.language.plain.translation import ANY_SETTING, NodeTranslator, Setting
 from logic_puzzles.language.plain.values import Value
@@ -25,8 +25,8 @@ _SMALL = 60  # the nodes of a function that is written out where it is called
 
 class ExpressionCompiler:
     def __init__(self, root: Node) -> None:
-        self.survey = FactFinder(root)
-        self.facts = self.survey.facts
+        self.finder = FactFinder(root)
+        self.facts = self.finder.facts
         self.memo: dict[Node, Value] = {}  # of the values that are the same in every instance
         self._compiled: dict[Node, Closure] = {}
         self._routines: dict[tuple[Node, bool], VersionedFunction] = {}
@@ -42,8 +42,8 @@ class ExpressionCompiler:
         """A lone name or a constant, as most expressions are, is not worth Python's compiler."""
         if node.kind == "local":
             return itemgetter(node.value)
-        if node.kind == "global" and (name := node.value) not in self.survey.functions:
-            if name in self.survey.variables:
+        if node.kind == "global" and (name := node.value) not in self.finder.functions:
+            if name in self.finder.variables:
                 return lambda scope: scope[WORLD].state[name]
             return lambda scope: constant(scope[WORLD], name)
         _, free, loops = self.facts(node)
@@ -77,7 +77,7 @@ class ExpressionCompiler:
         """Its nodes, with those of the functions that it calls. One that is slow counts as many."""
         if node not in self._sizes:
             size = 1 + sum(map(self._size, filter(None, node.args)))
-            if node.kind == "global" and (let := self.survey.functions.get(node.value)):
+            if node.kind == "global" and (let := self.finder.functions.get(node.value)):
                 size += 0 if let.value is None else self._size(let.args[2])
             is_builtin = node.kind == "call" and node.args[0].kind == "builtin"
             if node.kind == "each" or (is_builtin and not _is_quick(node)):
@@ -112,9 +112,9 @@ class VersionedFunction:
     ) -> None:
         self._compiler, self._node, self.names = compiler, node, names
         self._repeated, self._yields = repeated, yields
-        read = compiler.survey.names_read(node)
-        self._variables = sorted(read & compiler.survey.variables)
-        self._constants = sorted(read - compiler.survey.variables)
+        read = compiler.finder.names_read(node)
+        self._variables = sorted(read & compiler.finder.variables)
+        self._constants = sorted(read - compiler.finder.variables)
         self._versions: dict[object, Version] = {}
 
     def run(self, world: World, *arguments: Value) -> Value:

@@ -10,11 +10,11 @@ from logic_puzzles.core.puzzle import INT_LIMIT, Action, Refusal
 from logic_puzzles.core.values import Set
 from logic_puzzles.language import limits
 from logic_puzzles.language.builtins import CONSTANTS
-from logic_puzzles.language.plain.closures import WORLD, Closure, PlainState, Scope, World, leaves
 from logic_puzzles.language.plain.domains import PlainDomain
 from logic_puzzles.language.plain.evaluator import PlainEvaluator
 from logic_puzzles.language.plain.expressions import ExpressionCompiler, Reach
 from logic_puzzles.language.plain.indexing import from_end, places
+from logic_puzzles.language.plain.scopes import WORLD, Closure, PlainState, Scope, World, leaves
 from logic_puzzles.language.plain.statements import WRITTEN, FalseGuard, StatementCompiler
 from logic_puzzles.language.plain.values import (
     NoValue,

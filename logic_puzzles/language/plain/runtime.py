@@ -14,9 +14,9 @@ from logic_puzzles.core.errors import PuzzleError
 from logic_puzzles.core.values import Set, Symbol
 from logic_puzzles.language import limits
 from logic_puzzles.language.plain.arithmetic import OPERATORS
-from logic_puzzles.language.plain.closures import World, leaves
 from logic_puzzles.language.plain.comparison import COMPARISONS
 from logic_puzzles.language.plain.indexing import index, part_of
+from logic_puzzles.language.plain.scopes import World, leaves
 from logic_puzzles.language.plain.shapes import SHORT, ValueShape, Vector
 from logic_puzzles.language.plain.values import ZERO, Value, as_key, items, locate, positions
 from logic_puzzles.language.syntax.tree import Node

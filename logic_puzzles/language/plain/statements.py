@@ -8,9 +8,9 @@ from typing import Any
 
 from logic_puzzles.core.errors import PuzzleError
 from logic_puzzles.language import limits
-from logic_puzzles.language.plain import closures, indexing
-from logic_puzzles.language.plain.closures import WORLD, Closure, Scope, World
+from logic_puzzles.language.plain import indexing, scopes
 from logic_puzzles.language.plain.expressions import ExpressionCompiler
+from logic_puzzles.language.plain.scopes import WORLD, Closure, Scope, World
 from logic_puzzles.language.plain.values import (
     ZERO,
     NoValue,
@@ -85,7 +85,7 @@ class StatementCompiler:
         return lambda _: True
 
     def _on_local(self, node: Node) -> Closure:
-        bind, value = closures.binder(node.args[0]), self._compile(node.args[1])
+        bind, value = scopes.binder(node.args[0]), self._compile(node.args[1])
         return lambda scope: bind(scope, value(scope))
 
     def _on_branch(self, node: Node) -> Closure:
@@ -104,7 +104,7 @@ class StatementCompiler:
         return run
 
     def _on_loop(self, node: Node) -> Closure:
-        bind, source = closures.binder(node.args[0]), self._compile(node.args[1])
+        bind, source = scopes.binder(node.args[0]), self._compile(node.args[1])
         body = self.block(node.args[2])
 
         def run(scope: Scope) -> None:
@@ -137,7 +137,7 @@ class StatementCompiler:
             operands, spot = [pattern.args[0], source], (node.file, node.start, node.end)
             source = Node("fold", operands, [operator.value[:-1]], *spot)
         value = self._compile(source)
-        stores = {target: self._store(target) for target in closures.targets(pattern)}
+        stores = {target: self._store(target) for target in scopes.targets(pattern)}
         if not pattern.value and pattern.args[0] in stores:
             store = stores[pattern.args[0]]
             return lambda scope: store(scope, value(scope))
@@ -146,7 +146,7 @@ class StatementCompiler:
             # The right side is read first, so an array in it is copied before anything changes.
             parts = [
                 (stores[target], part if target.kind == "local" else copied(part))
-                for target, part in closures.leaves(scope[WORLD], pattern, value(scope))
+                for target, part in scopes.leaves(scope[WORLD], pattern, value(scope))
             ]
             for store, part in parts:
                 store(scope, part)
@@ -155,7 +155,7 @@ class StatementCompiler:
 
     def _store(self, target: Node) -> Store:
         if target.kind == "local":
-            return closures.binder(target)
+            return scopes.binder(target)
         if target.kind == "global":
             return lambda scope, value: _assign_name(scope, target, value)
         container = self._compile(target.args[0])

@@ -119,13 +119,13 @@ class NodeTranslator:
         return self.locals[node.value]
 
     def _on_global(self, node: Node) -> Snippet:
-        out, name, survey = self.out, node.value, self.compiler.survey
-        if name in survey.functions:
-            return self._call_let(survey.functions[name], [])
+        out, name, finder = self.out, node.value, self.compiler.finder
+        if name in finder.functions:
+            return self._call_let(finder.functions[name], [])
         if name in self._fetched:
             return self._fetched[name]
-        shape, is_variable = self._setting.shapes.get(name, UNKNOWN), name in survey.variables
-        if not shape.form and name in survey.lets:
+        shape, is_variable = self._setting.shapes.get(name, UNKNOWN), name in finder.variables
+        if not shape.form and name in finder.lets:
             return out.step(out.calling(runtime.constant, out.refer(name)))
         code = f"w.{'state' if is_variable else 'constants.named'}[{out.refer(name)}]"
         if not shape.form:
@@ -137,7 +137,7 @@ class NodeTranslator:
     def _on_call(self, node: Node) -> Snippet:
         out, (name, *given) = self.out, node.args
         if name.kind == "global":
-            return self._call_let(self.compiler.survey.functions[name.value], self._terms(given))
+            return self._call_let(self.compiler.finder.functions[name.value], self._terms(given))
         if name.value == "was":
             run, *arguments = self.apart(given[0])
             return out.call(
