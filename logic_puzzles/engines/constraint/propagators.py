@@ -4,7 +4,7 @@ Each removes from its variables' domains the values that one condition rules out
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 
 from logic_puzzles.core import expr
 from logic_puzzles.core.evaluator import Reading
@@ -170,9 +170,20 @@ class ResidualPropagator(CheckingPropagator):
             if read:
                 sole[x] = read.pop() if len(read) == 1 else -1
         kept = []
-        for x in expr.literals(residual):
+        for x in _consequences(residual):
             if (i := sole.get(x, -1)) >= 0:
                 orders: dict[Expr, list[Expr]] = {}
                 kept.append((i, {v for v in current[i] if Reading({i: v}, orders)(x)}))
                 self._effort.spend(len(current[i]) * len(orders[x]))
         return kept
+
+
+def _consequences(condition: Expr) -> Iterator[Expr]:
+    """Its conjuncts, among them those of a `not` over an `or`."""
+    for x in (parts := [condition]):
+        if x.op is Op.AND:
+            parts += x.args
+        elif x.op is Op.NOT and x.args[0].op is Op.OR:
+            parts += map(expr.not_, x.args[0].args)
+        else:
+            yield x
