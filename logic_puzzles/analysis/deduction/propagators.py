@@ -5,12 +5,10 @@ follows from many of them does not depend on the order in which they are asked.
 """
 
 from abc import ABC, abstractmethod
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial, reduce
-from itertools import product
 from math import prod
-from operator import add, itemgetter, or_
+from operator import itemgetter, or_
 
 from logic_puzzles.analysis.deduction.candidates import (
     WIDEST,
@@ -23,15 +21,15 @@ from logic_puzzles.analysis.deduction.candidates import (
 from logic_puzzles.core import expr
 from logic_puzzles.core.evaluator import MEANING
 from logic_puzzles.core.expr import Expr, Op
+from logic_puzzles.core.truth_columns import Column, combined, rows_by_value
 
 _MOST_ROWS = 1 << 15  # of a truth table
 _MOST_PAIRS = 20_000  # of values of two operands, in making one
 _REMEMBERED = 2_000  # answers of one propagator
 _UNASKED: Changes = []  # stands for no answer, and is told from the answers by its identity
-_FOLDS: dict[Op, Callable[[int, int], int]] = {Op.AND: min, Op.MIN: min, Op.OR: max, Op.MAX: max}
+_FOLDS: dict[Op, Callable[[list[int]], int]] = {Op.AND: min, Op.MIN: min, Op.OR: max, Op.MAX: max}
 
 Key = Callable[[Domains], object]
-Rows = Mapping[int, int]  # for each value of an expression, a bit set of the rows that give it
 
 
 class Propagator(ABC):
@@ -112,40 +110,26 @@ def truth_table(nodes: Sequence[Expr]) -> TruthTable | None:
     height = prod(x.hi - x.lo + 1 for x in variables)
     if height > _MOST_ROWS or any(is_wide(x) or x.op in (Op.CALL, Op.DISTINCT) for x in nodes):
         return None
-    every, run, rows = (1 << height) - 1, 1, dict[Expr, Rows]()
-    for x in variables:  # each of its values fills a run of rows, and then the pattern repeats
-        size = x.hi - x.lo + 1
-        first, period = (1 << run) - 1, run * size
-        while period < height:
-            first, period = first | first << period, period * 2
-        rows[x] = {x.lo + i: (first << run * i) & every for i in range(size)}
-        run *= size
+    every, sizes = (1 << height) - 1, tuple(x.hi - x.lo + 1 for x in variables)
+    by_variable = dict(zip(variables, rows_by_value(sizes)))
+    rows: dict[Expr, Column] = {x: dict(enumerate(own, x.lo)) for x, own in by_variable.items()}
+
+    def folded(function: Callable[[list[int]], int], columns: Sequence[Column]) -> Column:
+        return reduce(lambda a, b: combined(function, (a, b), every), columns)
+
     for x in nodes:
         operands = [rows[a] for a in x.args]
         if x.op is Op.SUM:
             factors, constant = x.data
             terms = [{c * v: r for v, r in a.items()} for c, a in zip(factors, operands)]
-            rows[x] = reduce(partial(_combined, add), terms, {constant: every})
+            rows[x] = folded(sum, [{constant: every}, *terms])
         elif x.op in _FOLDS:
-            rows[x] = reduce(partial(_combined, _FOLDS[x.op]), operands)
-        elif x.op is Op.CONST:
-            rows[x] = {x.data: every}
+            rows[x] = folded(_FOLDS[x.op], operands)
         elif prod(map(len, operands)) > _MOST_PAIRS:
             return None
         elif x.op is not Op.VAR:
-            rows[x] = _combined(lambda *values, x=x: MEANING[x.op](x, [*values]), *operands)
-    return TruthTable({x.data: [*rows[x].values()] for x in variables}, rows[nodes[-1]].get(1, 0))
-
-
-def _combined(function: Callable[..., int], *operands: Rows) -> Rows:
-    result: defaultdict[int, int] = defaultdict(int)
-    for values in product(*operands):
-        rows = -1
-        for operand, value in zip(operands, values):
-            rows &= operand[value]
-        if rows:
-            result[function(*values)] |= rows
-    return result
+            rows[x] = combined(partial(MEANING[x.op], x), operands, every)
+    return TruthTable({x.data: own for x, own in by_variable.items()}, rows[nodes[-1]].get(1, 0))
 
 
 class AllDifferent(Memoised):

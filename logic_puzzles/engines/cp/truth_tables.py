@@ -3,18 +3,17 @@
 A rule about the cells round a point, say, may be hundreds of operations on four unknowns. Flattened
 one by one, they are slow to run, and prune little until nearly all the unknowns are fixed. Its
 truth table says the same, and a few clauses (prime implicates) cover the rows that it forbids.
-
-A set of rows is the bits of an integer, so each operation is worked out for all rows at once.
 """
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
-from functools import lru_cache, reduce
+from collections.abc import Hashable, Iterable, Sequence
+from functools import partial, reduce
 from math import prod
 from operator import and_, or_
 
 from logic_puzzles.core import expr
 from logic_puzzles.core.evaluator import MEANING
 from logic_puzzles.core.expr import Expr, Op
+from logic_puzzles.core.truth_columns import Column, combined, rows_by_value
 from logic_puzzles.engines.cp.store import WORD
 
 _MOST_ROWS = 4096
@@ -22,7 +21,6 @@ _LONG = 16  # operations
 _OPERATIONS_A_VARIABLE = 4  # with fewer, a condition propagates well as it stands
 _MOST_CASES = 256  # combinations of the values of one operation's operands
 
-Column = Mapping[int, int]  # for each value of an expression, the rows in which it has that value
 Clause = tuple[int, ...]  # for each variable, the values that satisfy it, as bits from its least
 
 
@@ -72,24 +70,13 @@ def _is_short(condition: Expr) -> bool:
     return True
 
 
-@lru_cache(64)
-def _rows_by_value(sizes: tuple[int, ...]) -> list[list[int]]:
-    """For each variable and each of its values, the rows that have it."""
-    every, run, found = (1 << prod(sizes)) - 1, 1, []
-    for size in sizes:
-        first = every // ((1 << run * size) - 1) * ((1 << run) - 1)
-        found.append([first << run * value for value in range(size)])
-        run *= size
-    return found
-
-
 def _evaluated(
     nodes: Iterable[Expr], variables: Sequence[Expr], sizes: tuple[int, ...]
 ) -> Column | None:
     """The column of the last node. Each comes after its operands."""
     every, column = (1 << prod(sizes)) - 1, None
     columns: dict[Expr, Column] = {
-        x: dict(enumerate(own, x.lo)) for x, own in zip(variables, _rows_by_value(sizes))
+        x: dict(enumerate(own, x.lo)) for x, own in zip(variables, rows_by_value(sizes))
     }
     for x in nodes:
         if (column := columns.get(x) or _column(x, [columns[a] for a in x.args], every)) is None:
@@ -103,42 +90,19 @@ def _column(x: Expr, operands: Sequence[Column], every: int) -> Column | None:
     if x.op is Op.AND or x.op is Op.OR:
         true = reduce(and_ if x.op is Op.AND else or_, [column.get(1, 0) for column in operands])
         return {0: every ^ true, 1: true}
-    if x.op is Op.SUM:
-        total: Column = {x.data[1]: every}
-        for factor, column in zip(x.data[0], operands):
-            if len(total) * len(column) > _MOST_CASES:
-                return None
-            total = _merged(
-                (a + factor * b, these & those)
-                for a, these in total.items()
-                for b, those in column.items()
-            )
-        return total
-    cases: list[tuple[list[int], int]] = [([], every)]
-    for column in operands:
-        if len(cases) * len(column) > _MOST_CASES:
+    if x.op is not Op.SUM:
+        return combined(partial(MEANING[x.op], x), operands, every, _MOST_CASES) or None
+    total: Column = {x.data[1]: every}
+    for factor, column in zip(x.data[0], operands):
+        term = {factor * value: rows for value, rows in column.items()}
+        if not (total := combined(sum, (total, term), every, _MOST_CASES)):
             return None
-        cases = [
-            ([*values, value], both)
-            for values, these in cases
-            for value, those in column.items()
-            if (both := these & those)
-        ]
-    meaning = MEANING[x.op]
-    return _merged((meaning(x, values), rows) for values, rows in cases)
-
-
-def _merged(cases: Iterable[tuple[int, int]]) -> Column:
-    column: dict[int, int] = {}
-    for value, rows in cases:
-        if rows:
-            column[value] = column.get(value, 0) | rows
-    return column
+    return total
 
 
 def _cover(sizes: tuple[int, ...], allowed: int, most: int) -> list[Clause] | None:
     """So many clauses at most that rule out just the other rows, chosen greedily."""
-    by_value, clauses = _rows_by_value(sizes), list[Clause]()
+    by_value, clauses = rows_by_value(sizes), list[Clause]()
     left, order = ((1 << prod(sizes)) - 1) ^ allowed, range(len(sizes))
     while left:
         if len(clauses) >= most:

@@ -11,6 +11,7 @@ from oracle.planting import patched, planted
 import logic_puzzles as lp
 from logic_puzzles.engines.cp.truth_tables import TruthTables
 
+TABLES = "engines.cp.truth_tables"
 ALWAYS = {"_LONG": 1, "_OPERATIONS_A_VARIABLE": 0, "_MOST_CASES": 30}
 RULES = [
     "{a} + {k} * {b} != {c} or {a} == {k}",
@@ -47,16 +48,20 @@ def test_listings_match_brute_force():
 @pytest.mark.parametrize(
     ("where", "right", "wrong"),
     [
-        ("TruthTables.clauses", "shape.append((x.lo, x.hi))", "shape.append(x.hi - x.lo)"),
-        ("TruthTables.clauses", "x.op, x.data, x.lo, ", "x.op, "),
-        ("TruthTables.clauses", "(truth, *shape)", "tuple(shape)"),
-        ("_column", "factor * b", "b"),
-        ("_merged", "column.get(value, 0) | rows", "rows"),
-        ("_widest", "if not r & clash", "if not r & clash & -clash"),
+        (
+            f"{TABLES}:TruthTables.clauses",
+            "shape.append((x.lo, x.hi))",
+            "shape.append(x.hi - x.lo)",
+        ),
+        (f"{TABLES}:TruthTables.clauses", "x.op, x.data, x.lo, ", "x.op, "),
+        (f"{TABLES}:TruthTables.clauses", "(truth, *shape)", "tuple(shape)"),
+        (f"{TABLES}:_column", "factor * value", "value"),
+        ("core.truth_columns:combined", "found.get(result, 0) | rows", "rows"),
+        (f"{TABLES}:_widest", "if not r & clash", "if not r & clash & -clash"),
     ],
 )
 def test_a_planted_fault_is_found(where, right, wrong):
-    fault = planted(f"engines.cp.truth_tables:{where}", right, wrong)
+    fault = planted(where, right, wrong)
     with fault, pytest.raises(AssertionError, match="a wrong answer"):
         listings_match_brute_force()
 
